@@ -1,0 +1,13 @@
+set(network certificates.cc credentials.cc daemon.cc rpc.cc)
+
+logmill_library(common EXCEPT ${network} allocator.cc LINK lib::text)
+target_include_directories(common PUBLIC ${PROJECT_SOURCE_DIR})
+target_compile_definitions(common PUBLIC LOGMILL_VERSION="${PROJECT_VERSION}")
+
+logmill_library(network ONLY ${network} LINK common services lib::spdlog)
+
+add_library(allocator INTERFACE)
+if(NOT LOGMILL_SANITIZE)  # Sanitizers bring their own.
+  target_sources(allocator INTERFACE allocator.cc)
+  target_link_libraries(allocator INTERFACE lib::jemalloc)
+endif()

@@ -1,0 +1,139 @@
+#include "common/rpc.h"
+
+#include <grpc/support/log.h>
+#include <spdlog/spdlog.h>
+
+#include <charconv>
+
+#include "common/text.h"
+
+namespace logmill {
+namespace {
+
+// Data travels in chunks of about 1 MiB, but one line or one plan can be larger.
+constexpr int kMaxMessageSize = 256 << 20;
+constexpr int kPingInterval = 2000;  // Milliseconds.
+constexpr int kPingPatience = 4000;
+
+// gRPC's own lines would stand between a user and the error that explains them.
+void QuietGrpc() {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    setenv("GRPC_DNS_RESOLVER", "native", /*replace=*/0);  // The default can stall for seconds.
+    gpr_set_log_function([](gpr_log_func_args* line) { spdlog::debug("gRPC: {}", line->message); });
+  });
+}
+
+template <typename Set>
+void SetSharedArguments(Set set) {
+  set(GRPC_ARG_MAX_RECEIVE_MESSAGE_LENGTH, kMaxMessageSize);
+  set(GRPC_ARG_MAX_METADATA_SIZE, 64 << 10);  // Error messages travel in it.
+  set(GRPC_ARG_KEEPALIVE_TIME_MS, kPingInterval);
+  set(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, kPingPatience);
+  set(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
+}
+
+std::string Cause(const grpc::Status& status) {
+  const Text message = status.error_message();
+  if (Contains(message, "Ssl handshake") || Contains(message, "Peer name")) {
+    return "the TLS handshake failed; are these credentials from the same cluster?";
+  }
+  if (Contains(message, "Connection refused")) return "connection refused; is it running?";
+  if (status.error_code() == grpc::DEADLINE_EXCEEDED) return "no answer";
+  return Printable(message.substr(0, message.find(" {")));
+}
+
+}  // namespace
+
+const std::string& CheckedAddress(Text option, const std::string& address) {
+  const size_t colon = address.rfind(':');
+  const Text digits = Text(address).substr(colon + 1);
+  uint16_t port = 0;
+  const auto [end, error] = std::from_chars(digits.data(), EndOf(digits), port);
+  if (colon == Text::npos || colon == 0 || error != std::errc() || end != EndOf(digits) ||
+      Contains(address, "/")) {
+    Fail(Failure::kUsage, "{}: '{}' is not HOST:PORT", option, Printable(address));
+  }
+  return address;
+}
+
+Channels::Channels(Credentials credentials) : credentials_(std::move(credentials)) { QuietGrpc(); }
+
+std::shared_ptr<grpc::Channel> Channels::To(Role role, const std::string& address) {
+  const std::lock_guard lock(mutex_);
+  std::shared_ptr<grpc::Channel>& channel = channels_[address];
+  // One that has failed would refuse calls until its next try, even if the peer is back.
+  if (channel && channel->GetState(false) != GRPC_CHANNEL_TRANSIENT_FAILURE) return channel;
+  grpc::ChannelArguments arguments;
+  SetSharedArguments([&](const char* name, int value) { arguments.SetInt(name, value); });
+  arguments.SetSslTargetNameOverride(RoleName(role));
+  arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
+  arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);
+  arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
+  arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 1000);
+  arguments.SetInt(GRPC_ARG_MIN_RECONNECT_BACKOFF_MS, kPingPatience);  // In effect, to connect.
+  channel = grpc::CreateCustomChannel(
+      "dns:///" + address,
+      grpc::SslCredentials({credentials_.authority, credentials_.key, credentials_.certificate}),
+      arguments);
+  return channel;
+}
+
+Server::Server(const std::string& listen, const Credentials& credentials,
+               const std::vector<grpc::Service*>& services) {
+  QuietGrpc();
+  grpc::SslServerCredentialsOptions tls(GRPC_SSL_REQUEST_AND_REQUIRE_CLIENT_CERTIFICATE_AND_VERIFY);
+  tls.pem_root_certs = credentials.authority;
+  tls.pem_key_cert_pairs.push_back({credentials.key, credentials.certificate});
+
+  grpc::ServerBuilder builder;
+  SetSharedArguments([&](const char* name, int value) { builder.AddChannelArgument(name, value); });
+  builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);  // Or two daemons would share a port.
+  builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PING_STRIKES, 0);
+  int port = 0;
+  builder.AddListeningPort(CheckedAddress("--listen", listen), grpc::SslServerCredentials(tls),
+                           &port);
+  for (grpc::Service* service : services) builder.RegisterService(service);
+  server_ = builder.BuildAndStart();
+  if (!server_) {
+    Fail(Failure::kSystem,
+         "cannot listen on {}: the port is taken, the address is not this machine's, or the key "
+         "does not fit the certificate",
+         listen);
+  }
+  address_ = fmt::format("{}:{}", listen.substr(0, listen.rfind(':')), port);
+}
+
+Server::~Server() { server_->Shutdown(std::chrono::system_clock::now()); }
+
+void Check(const grpc::Status& status, Text peer) {
+  switch (status.error_code()) {
+    case grpc::OK:
+      return;
+    case grpc::INVALID_ARGUMENT:
+      throw Error(Failure::kUsage, status.error_message());
+    case grpc::FAILED_PRECONDITION:
+      throw Error(Failure::kBadInput, status.error_message());
+    case grpc::ABORTED:
+      Fail(Failure::kSystem, "{}: {}", peer, status.error_message());
+    default:
+      Fail(Failure::kUnavailable, "cannot reach {}: {}", peer, Cause(status));
+  }
+}
+
+grpc::Status Handle(const std::function<void()>& body) {
+  try {
+    body();
+    return grpc::Status::OK;
+  } catch (const Error& error) {
+    if (error.kind() == Failure::kUsage) return {grpc::INVALID_ARGUMENT, error.what()};
+    if (error.kind() == Failure::kBadInput) return {grpc::FAILED_PRECONDITION, error.what()};
+    return {error.kind() == Failure::kUnavailable ? grpc::UNAVAILABLE : grpc::ABORTED,
+            error.what()};
+  } catch (const std::exception& error) {
+    spdlog::error("a request failed: {}", error.what());
+    return {grpc::ABORTED, error.what()};
+  }
+}
+
+}  // namespace logmill
