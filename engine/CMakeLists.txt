@@ -1,0 +1,1 @@
+logmill_library(engine LINK common messages lib::engine)

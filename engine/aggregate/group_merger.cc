@@ -1,0 +1,34 @@
+#include "engine/aggregate/group_merger.h"
+
+#include <bit>
+
+namespace logmill {
+
+std::span<const Record> GroupMerger::Merge(Partition& partition) {
+  const size_t state_size = shape_.size();
+  records_.clear();
+  partition.ListRecords(state_size, records_);
+  index_.Reset(std::bit_ceil(3 * records_.size() + 1));
+
+  size_t groups = 0;
+  for (const Record record : records_) {
+    const Record first = record.is_ranked_value()
+                             ? record
+                             : index_.FindOrAdd(record.hash(), record.key(state_size), state_size,
+                                                [&] { return record; });
+    if (first.address() == record.address()) {
+      records_[groups++] = record;
+    } else {
+      shape_.Merge(first.state(), record.state());
+    }
+  }
+  return {records_.data(), groups};
+}
+
+void GroupMerger::Compact(Partition& partition) {
+  Partition compact;
+  for (const Record record : Merge(partition)) compact.AddCopy(record, shape_.size());
+  partition = std::move(compact);
+}
+
+}  // namespace logmill

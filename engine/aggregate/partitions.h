@@ -1,0 +1,89 @@
+// Partial results, in the one form that is hashed, merged and shuffled.
+#pragma once
+
+#include <vector>
+
+#include "common/bytes.h"
+
+namespace logmill {
+
+// Many, so that one partition of millions of groups still fits a core's cache.
+inline constexpr size_t kPartitions = 256;
+
+inline size_t PartitionOf(uint64_t hash) { return hash >> 56; }
+
+// A group's hash, key size, state and key, packed in that order.
+class Record {
+ public:
+  static constexpr size_t kHeaderSize = 8;
+  // Marks a record that is not a group but one number of a group's percentiles.
+  static constexpr uint32_t kRankedValue = 1U << 31;
+
+  explicit Record(char* at) : at_(at) {}
+
+  [[nodiscard]] char* address() const { return at_; }
+  [[nodiscard]] uint32_t hash() const { return Load<uint32_t>(at_); }
+  [[nodiscard]] bool is_ranked_value() const {
+    return (Load<uint32_t>(at_ + 4) & kRankedValue) != 0;
+  }
+  [[nodiscard]] char* state() const { return at_ + kHeaderSize; }
+  [[nodiscard]] Text key(size_t state_size) const {
+    return {state() + state_size, Load<uint32_t>(at_ + 4) & ~kRankedValue};
+  }
+  [[nodiscard]] Text bytes(size_t state_size) const { return Between(at_, EndOf(key(state_size))); }
+
+ private:
+  char* at_;
+};
+
+// Records one after another. A key may occur more than once. A record never moves.
+class Partition {
+ public:
+  // Adds a record whose state is zero.
+  Record Add(uint64_t hash, Text key, size_t state_size, uint32_t mark = 0) {
+    char* at = Allocate(Record::kHeaderSize + state_size + key.size());
+    Store(at, static_cast<uint32_t>(hash));
+    Store(at + 4, static_cast<uint32_t>(key.size()) | mark);
+    const Record record(at);
+    Store<uint64_t>(record.state(), 0);
+    if (state_size > 8) std::memset(record.state() + 8, 0, state_size - 8);
+    Copy(key, record.state() + state_size);
+    return record;
+  }
+
+  void AddCopy(Record record, size_t state_size) {
+    const Text bytes = record.bytes(state_size);
+    Copy(bytes, Allocate(bytes.size()));
+  }
+
+  void AddPage(ByteBuffer page) { pages_.push_back(std::move(page)); }
+  void Absorb(Partition&& other);
+
+  [[nodiscard]] size_t size() const;  // In bytes.
+  [[nodiscard]] const std::vector<ByteBuffer>& pages() const { return pages_; }
+
+  // Appends them in order. Throws if a page that came from elsewhere is malformed.
+  void ListRecords(size_t state_size, std::vector<Record>& records);
+
+ private:
+  char* Allocate(size_t size) {
+    if (pages_.empty() || pages_.back().room() < size) [[unlikely]]
+      StartPage(size);
+    ByteBuffer& page = pages_.back();
+    char* at = page.data() + page.size();
+    page.Grow(size);
+    // The hardware cannot follow writes to this many pages at once.
+    __builtin_prefetch(at + size + 64, 1);
+    return at;
+  }
+  void StartPage(size_t needed);
+
+  std::vector<ByteBuffer> pages_;
+};
+
+struct Partitions : std::vector<Partition> {
+  Partitions() : vector(kPartitions) {}
+  void Absorb(Partitions&& other);
+};
+
+}  // namespace logmill

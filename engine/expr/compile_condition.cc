@@ -1,0 +1,119 @@
+#include <compare>
+#include <set>
+
+#include "common/decimal.h"
+#include "engine/expr/arguments.h"
+#include "engine/expr/compiler.h"
+
+namespace logmill {
+namespace {
+
+using Kind = Syntax::Kind;
+
+void RemoveRows(Rows& rows, const Rows& unwanted) {
+  auto next = unwanted.begin();
+  KeepRows(rows, [&](uint32_t row) {
+    const bool found = next != unwanted.end() && *next == row;
+    next += found ? 1 : 0;
+    return !found;
+  });
+}
+
+Condition Not(Condition condition) {
+  return [condition = std::move(condition), met = Rows()](const Scope& scope, Rows& rows) mutable {
+    condition(scope, met = rows);
+    RemoveRows(rows, met);
+  };
+}
+
+Condition All(std::vector<Condition> conditions) {
+  return [conditions = std::move(conditions)](const Scope& scope, Rows& rows) {
+    for (const Condition& condition : conditions) condition(scope, rows);
+  };
+}
+
+enum class CompareAs { kText, kNumbers, kWhatTheyAre };
+
+// A missing value, and a word beside a number, is neither less nor greater than anything.
+std::partial_ordering Order(Text left, Text right, std::optional<Decimal> right_number,
+                            CompareAs mode) {
+  if (IsMissing(left) || IsMissing(right)) return std::partial_ordering::unordered;
+  if (mode != CompareAs::kText) {
+    const std::optional<Decimal> left_number = ParseDecimal(left);
+    if (!right_number) right_number = ParseDecimal(right);
+    if (left_number && right_number) return *left_number <=> *right_number;
+    if (mode == CompareAs::kNumbers) return std::partial_ordering::unordered;
+  }
+  return left <=> right;
+}
+
+}  // namespace
+
+Condition Compiler::CompileCondition(const Syntax& syntax) {
+  if (syntax.kind == Kind::kCompare) return CompileComparison(syntax);
+  if (syntax.kind == Kind::kIn) return CompileMembership(syntax);
+  if (syntax.kind == Kind::kNot) return Not(CompileCondition(syntax.operands[0]));
+  if (syntax.kind == Kind::kAnd || syntax.kind == Kind::kOr) {
+    // a or b is not (not a and not b), which tries b only on the rows that a did not take.
+    const bool either = syntax.kind == Kind::kOr;
+    std::vector<Condition> parts;
+    for (const Syntax& operand : syntax.operands) {
+      parts.push_back(either ? Not(CompileCondition(operand)) : CompileCondition(operand));
+    }
+    return either ? Not(All(std::move(parts))) : All(std::move(parts));
+  }
+  Value value = CompileValue(syntax);
+  if (syntax.kind != Kind::kCall || syntax.text != "is_bot") {
+    syntax.place.Refuse("this is a value; a filter compares it, as in status = 404");
+  }
+  return TestValue(std::move(value), [](Text answer) { return answer == "true"; });
+}
+
+Condition Compiler::CompileComparison(const Syntax& comparison) {
+  const Syntax& left = comparison.operands[0];
+  const Syntax& right = comparison.operands[1];
+  if (comparison.text == "~") {
+    return TestValue(CompileValue(left), [regex = RegexArgument(right)](Text text) {
+      return regex->Matches(OrMissing(text));
+    });
+  }
+
+  const bool equality = comparison.text == "=";
+  const bool with_string = left.kind == Kind::kString || right.kind == Kind::kString;
+  CompareAs mode = equality || with_string ? CompareAs::kText : CompareAs::kWhatTheyAre;
+  if ((IsNumeric(left) || IsNumeric(right)) && !(equality && with_string))
+    mode = CompareAs::kNumbers;
+  const std::optional<Decimal> constant =
+      right.kind == Kind::kNumber ? ParseDecimal(right.text) : std::nullopt;
+  const bool less = comparison.text.starts_with('<');
+  const bool greater = comparison.text.starts_with('>');
+  const bool equal = comparison.text.ends_with('=');
+
+  return [=, lefts = CompileValue(left), rights = CompileValue(right)](const Scope& scope,
+                                                                       Rows& rows) {
+    const Column a = lefts(scope, rows);
+    const Column b = rights(scope, rows);
+    KeepRows(rows, [&](uint32_t row) {
+      if (equality && OrMissing(a[row]) == OrMissing(b[row])) return true;
+      if (equality && mode == CompareAs::kText) return false;
+      const std::partial_ordering order = Order(a[row], b[row], constant, mode);
+      return (less && std::is_lt(order)) || (greater && std::is_gt(order)) ||
+             (equal && std::is_eq(order));
+    });
+  };
+}
+
+Condition Compiler::CompileMembership(const Syntax& membership) {
+  std::set<std::string, std::less<>> texts;
+  std::set<Decimal> numbers;
+  for (const Syntax& member : std::span(membership.operands).subspan(1)) {
+    texts.emplace(OrMissing(StringArgument(member)));
+    if (member.kind == Kind::kNumber) numbers.insert(ParseDecimal(member.text).value_or(0));
+  }
+  return TestValue(CompileValue(membership.operands[0]), [texts, numbers](Text text) {
+    const std::optional<Decimal> number = numbers.empty() ? std::nullopt : ParseDecimal(text);
+    return (number && numbers.contains(*number)) || texts.contains(OrMissing(text));
+  });
+}
+
+}  // namespace logmill

@@ -1,0 +1,174 @@
+#include "engine/expr/query.h"
+
+#include <fmt/format.h>
+
+#include "common/error.h"
+#include "common/text.h"
+
+namespace logmill {
+namespace {
+
+using Kind = Aggregate::Kind;
+
+std::vector<NamedSyntax> ParseAll(Text option,
+                                  const google::protobuf::RepeatedPtrField<std::string>& lists) {
+  std::vector<NamedSyntax> columns;
+  for (const std::string& list : lists)
+    std::ranges::move(ParseColumns(option, list), std::back_inserter(columns));
+  return columns;
+}
+
+Aggregate ReadAggregate(const Syntax& call) {
+  static const Names kNames = {"count", "sum", "min", "max", "mean", "distinct", "p50"};
+  Aggregate aggregate;
+  const bool named = call.kind == Syntax::Kind::kCall || call.kind == Syntax::Kind::kField;
+  const std::optional<Decimal> percent =
+      call.text.starts_with('p') ? ParseDecimal(Text(call.text).substr(1)) : std::nullopt;
+  if (named && percent) {
+    if (*percent < 0 || *percent > Decimal{100} * kDecimalOne)
+      call.place.Refuse("percentiles run from p0 to p100");
+    aggregate.kind = Kind::kPercentile;
+    aggregate.percent = *percent;
+  } else if (const std::optional<size_t> index = IndexOf(kNames, call.text); named && index) {
+    aggregate.kind = static_cast<Kind>(*index);
+  } else {
+    const std::string suggestion = SuggestName(call.text == "avg" ? "mean" : call.text, kNames);
+    call.place.Refuse(fmt::format(
+        "there is no aggregate '{}'{}", Printable(call.text),
+        suggestion.empty() ? fmt::format("; there are {}", fmt::join(kNames, ", ")) : suggestion));
+  }
+
+  const size_t given = call.operands.size();
+  if (aggregate.kind == Kind::kCount && given > 0)
+    call.place.Refuse("count takes no field; distinct(F) counts values");
+  if (aggregate.kind != Kind::kCount &&
+      (given == 0 || (given > 1 && aggregate.kind != Kind::kDistinct))) {
+    call.place.Refuse(fmt::format("{0} takes one field, as in {0}(bytes)", call.text));
+  }
+  return aggregate;
+}
+
+// Equal for expressions that mean the same, so that p50(x) and p99(x) gather x once.
+std::string Spelling(const Syntax& syntax) {
+  std::string spelling =
+      fmt::format("{} {} {}(", static_cast<int>(syntax.kind), syntax.text.size(), syntax.text);
+  for (const Syntax& operand : syntax.operands) spelling += Spelling(operand);
+  return spelling + ")";
+}
+
+void AddColumn(pb::RowLayout& layout, const NamedSyntax& column, bool numeric) {
+  for (const pb::RowLayout::Column& earlier : layout.columns()) {
+    if (earlier.name() == column.name) {
+      column.syntax.place.Refuse(
+          fmt::format("two columns are called '{}'; rename one with 'as'", Printable(column.name)));
+    }
+  }
+  if (static_cast<size_t>(layout.columns_size()) == kMaxColumns) {
+    column.syntax.place.Refuse(fmt::format("a result has at most {} columns", kMaxColumns));
+  }
+  pb::RowLayout::Column& added = *layout.add_columns();
+  added.set_name(column.name);
+  added.set_type(numeric ? pb::RowLayout::NUMBER : pb::RowLayout::TEXT);
+}
+
+// What --sort names, then the period, the first aggregate descending, and the keys.
+void AddOrder(const pb::JobOptions& options, size_t key_count, pb::RowLayout& layout) {
+  Names names;
+  for (const pb::RowLayout::Column& column : layout.columns()) names.push_back(column.name());
+  std::vector<bool> ordered(names.size());
+  const auto add = [&](size_t column, bool descending) {
+    if (ordered[column]) return;
+    ordered[column] = true;
+    pb::RowLayout::Order& order = *layout.add_order();
+    order.set_column(static_cast<uint32_t>(column));
+    order.set_descending(descending);
+  };
+
+  for (const std::string& list : options.sort()) {
+    std::string item;  // A column's name may hold commas, as in prefix(path, 2).
+    for (const std::string& part : Split(list, ",")) {
+      item += item.empty() ? part : "," + part;
+      if (std::ranges::count(item, '(') > std::ranges::count(item, ')') && !list.ends_with(item))
+        continue;
+      Text name = Trim(item);
+      const bool descending = name.ends_with(":desc");
+      if (descending || name.ends_with(":asc")) name = name.substr(0, name.rfind(':'));
+      const std::optional<size_t> column = IndexOf(names, name);
+      if (!column) {
+        Fail(Failure::kUsage, "--sort: the result has no column '{}'{}\n  its columns are {}",
+             Printable(name), SuggestName(name, names),
+             Printable(fmt::format("{}", fmt::join(names, ", "))));
+      }
+      add(*column, descending);
+      item.clear();
+    }
+  }
+  if (!options.per().empty()) add(0, false);
+  add(key_count, true);
+  for (size_t column = 0; column < names.size(); ++column) add(column, false);
+}
+
+void AddAggregate(const NamedSyntax& column, bool of_words, Compiler& compiler, Query& query) {
+  const std::vector<Syntax>& operands = column.syntax.operands;
+  Aggregate aggregate = ReadAggregate(column.syntax);
+  if (!operands.empty()) {
+    aggregate.of_time = aggregate.kind != Kind::kDistinct && compiler.IsTime(operands[0]);
+    if (aggregate.of_time && (aggregate.kind == Kind::kSum || aggregate.kind == Kind::kMean)) {
+      column.syntax.place.Refuse("times cannot be added; try min(time) or max(time)");
+    }
+    const Value value = compiler.CompileJoin(operands);
+    aggregate.input = query.inputs.size();
+    aggregate.values_id = Spelling({Syntax::Kind::kCall, "", {}, operands});
+    query.inputs.push_back(
+        {column.name, aggregate.of_time ? Value() : value, of_words && operands[0].text == "word"});
+  }
+  AddColumn(query.layout, column, !aggregate.of_time);
+  query.aggregates.Add(aggregate);
+}
+
+}  // namespace
+
+Query::Query(const pb::Job& job, Names& columns) : clock(job.options()) {
+  const pb::JobOptions& options = job.options();
+  // Another job's rows have their times as text already.
+  Compiler compiler(columns, {job.numeric_fields().begin(), job.numeric_fields().end()},
+                    !options.from().empty() && options.time().empty());
+  if (!options.where().empty())
+    where = compiler.CompileCondition(ParseExpression("--where", options.where()));
+
+  if (clock.has_periods()) layout.add_columns()->set_name("period");
+  for (const NamedSyntax& key : ParseAll("--by", options.by())) {
+    keys.push_back(compiler.CompileValue(key.syntax));
+    AddColumn(layout, key, compiler.IsNumeric(key.syntax));
+  }
+  for (const NamedSyntax& column :
+       options.agg().empty() ? ParseColumns("--agg", "count") : ParseAll("--agg", options.agg())) {
+    AddAggregate(column, options.has_split(), compiler, *this);
+  }
+  AddOrder(options, key_count(), layout);
+
+  reads_time_text = compiler.time_use().has_value();
+  if (reads_time_text || clock.has_periods() || clock.has_window()) {
+    const Syntax source =
+        ParseExpression("--time", options.time().empty() ? "time" : options.time());
+    time = source.kind == Syntax::Kind::kField ? compiler.CompileField(source.text, source.place)
+                                               : compiler.CompileValue(source);
+    if (source.kind != Syntax::Kind::kField &&
+        Contains(Spelling(source), Spelling(ParseExpression("", "time")))) {
+      source.place.Refuse("the time cannot be made from itself; try --time-format");
+    }
+  }
+  fields = compiler.fields();
+}
+
+void Query::CheckFields(const std::function<bool(const std::string&)>& exists,
+                        const Names& offered) const {
+  for (const FieldUse& field : fields) {
+    if (exists(field.name)) continue;
+    field.place.Refuse(fmt::format("the input has no field '{}'{}", Printable(field.name),
+                                   SuggestName(field.name, offered)),
+                       Excerpt(fmt::format("its fields are {}", fmt::join(offered, ", ")), 2000));
+  }
+}
+
+}  // namespace logmill

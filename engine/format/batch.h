@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "common/bytes.h"
+
+namespace logmill {
+
+// Indexes into the columns of a batch, ascending.
+using Rows = std::vector<uint32_t>;
+
+// One value for each row. Only those of the rows in hand mean anything.
+using Column = const Text*;
+
+// An absent value belongs to a field that its line does not have at all.
+inline bool IsAbsent(Text value) { return value.data() == nullptr; }
+inline bool IsMissing(Text value) { return value.empty() || value == "-"; }
+inline constexpr Text kMissing = "-";
+
+// Keeps the rows for which `keep(row)` holds.
+template <typename Keep>
+void KeepRows(Rows& rows, Keep keep) {
+  size_t kept = 0;
+  for (const uint32_t row : rows) {
+    rows[kept] = row;
+    kept += keep(row) ? 1 : 0;
+  }
+  rows.resize(kept);
+}
+
+// Room for a column that only ever grows, so that batch after batch allocates nothing.
+template <typename T>
+T* RoomFor(size_t size, std::vector<T>& storage) {
+  if (storage.size() < size) storage.resize(size);
+  return storage.data();
+}
+
+struct Rejection {
+  uint32_t line;
+  Text reason;  // Lasts as long as the parser.
+};
+
+// A few hundred lines, and the fields of them that a plan uses. Each line is a row, rejected or
+// skipped. When lines are split into words, the rows are words.
+struct Batch {
+  void Reject(uint32_t line, Text reason) { rejections.push_back({line, reason}); }
+  [[nodiscard]] size_t height() const { return split ? line_of_word.size() : lines.size(); }
+  [[nodiscard]] uint32_t LineOf(uint32_t row) const { return split ? line_of_word[row] : row; }
+
+  std::vector<Text> lines;
+  Rows rows;
+  std::vector<Rejection> rejections;
+  std::vector<Column> columns;
+  bool split = false;
+  std::vector<uint32_t> line_of_word;
+  Arena arena;  // For values that are not in the lines as they stand.
+};
+
+}  // namespace logmill

@@ -1,0 +1,119 @@
+// Columns between delimiters: plain delimited text, CSV, and W3C logs.
+#include <charconv>
+#include <map>
+
+#include "common/text.h"
+#include "engine/format/csv.h"
+#include "engine/format/parser.h"
+#include "engine/format/vector_scan.h"
+#include "proto/plan.pb.h"
+
+namespace logmill {
+namespace {
+
+class DelimitedParser final : public Parser {
+ public:
+  explicit DelimitedParser(const pb::Format& format)
+      : format_(format),
+        quoted_(format.parser() == pb::Format::CSV),
+        starts_with_date_(format.directives() && IndexOf(format.columns(), "date") == 0) {}
+
+  [[nodiscard]] bool Offers(Text name) const override { return PositionOf(name).has_value(); }
+
+  [[nodiscard]] Names List(const Batch& sample) override {
+    Names names(format_.columns().begin(), format_.columns().end());
+    if (format_.directives()) return names;
+    Arena arena;
+    size_t widest = 0;
+    for (const uint32_t row : sample.rows) {
+      const Text line = sample.lines[row];
+      const bool split = quoted_ && SplitCsvRecord(line, format_.delimiter(), arena, fields_);
+      widest = std::max(widest, split ? fields_.size() : Split(line, format_.delimiter()).size());
+    }
+    names.resize(std::max(widest, names.size()));
+    for (size_t i = 0; i < names.size(); ++i) {
+      if (names[i].empty()) names[i] = "c" + std::to_string(i);
+    }
+    return names;
+  }
+
+  void Select(const Names& names) override {
+    for (const std::string& name : names) {
+      selected_.push_back(&values_by_position_[PositionOf(name).value_or(0)]);
+    }
+  }
+
+  void Parse(Batch& batch, Column* columns) override {
+    KeepRows(batch.rows, [&](uint32_t row) { return IsRecord(batch, row); });
+    for (auto& [position, values] : values_by_position_) RoomFor(batch.lines.size(), values);
+    quoted_ ? ReadQuoted(batch) : ReadPlain(batch);
+    for (size_t i = 0; i < selected_.size(); ++i) columns[i] = selected_[i]->data();
+  }
+
+ private:
+  [[nodiscard]] std::optional<size_t> PositionOf(Text name) const {
+    if (const std::optional<size_t> named = IndexOf(format_.columns(), name)) return named;
+    uint16_t position = 0;
+    if (!TakePrefix(name, "c")) return std::nullopt;
+    const auto [end, error] = std::from_chars(name.data(), EndOf(name), position);
+    if (error != std::errc() || end != EndOf(name)) return std::nullopt;
+    return position;
+  }
+
+  bool IsRecord(Batch& batch, uint32_t row) const {
+    const Text line = batch.lines[row];
+    Text filled = line;
+    while (TakePrefix(filled, format_.delimiter())) {
+    }
+    // A spreadsheet saves an empty row as a line of delimiters.
+    if (filled.empty() || line == format_.header()) return false;
+    if (!format_.titles().empty() && IndexOf(format_.titles(), line)) {
+      batch.Reject(row, "a title above the records");
+      return false;
+    }
+    if (starts_with_date_ && !IsDigit(line[0])) {
+      batch.Reject(row, "does not start with a date");
+      return false;
+    }
+    return true;
+  }
+
+  void ReadPlain(const Batch& batch) {
+    cursors_.assign(batch.lines.size(), nullptr);
+    for (const uint32_t row : batch.rows) cursors_[row] = batch.lines[row].data();
+    size_t next = 0;
+    for (auto& [position, values] : values_by_position_) {
+      ReadColumn(format_.delimiter(), position - next, batch.lines, cursors_.data(), values.data());
+      next = position + 1;
+    }
+  }
+
+  void ReadQuoted(Batch& batch) {
+    KeepRows(batch.rows, [&](uint32_t row) {
+      if (!SplitCsvRecord(batch.lines[row], format_.delimiter(), batch.arena, fields_)) {
+        batch.Reject(row, "a quoted field has no closing quote");
+        return false;
+      }
+      for (auto& [position, values] : values_by_position_) {
+        values[row] = position < fields_.size() ? fields_[position] : Text();
+      }
+      return true;
+    });
+  }
+
+  pb::Format format_;
+  bool quoted_;
+  bool starts_with_date_;
+  std::map<size_t, std::vector<Text>> values_by_position_;
+  std::vector<const std::vector<Text>*> selected_;
+  std::vector<const char*> cursors_;
+  std::vector<Text> fields_;
+};
+
+}  // namespace
+
+std::unique_ptr<Parser> MakeDelimitedParser(const pb::Format& format) {
+  return std::make_unique<DelimitedParser>(format);
+}
+
+}  // namespace logmill

@@ -1,0 +1,92 @@
+#include "engine/format/pasted_format.h"
+
+#include "common/error.h"
+#include "common/text.h"
+#include "engine/format/apache_format.h"
+#include "engine/format/line_template.h"
+#include "proto/plan.pb.h"
+
+namespace logmill {
+namespace {
+
+// Takes one argument of a directive, quoted or not. Backslashes stay, for Unquote.
+Text TakeArgument(Text& text) {
+  text = Trim(text);
+  const bool quoted = text.starts_with('"') || text.starts_with('\'');
+  size_t end = quoted ? 1 : 0;
+  while (end < text.size() && (quoted ? text[end] != text[0] : !IsSpace(text[end]))) {
+    end += text[end] == '\\' ? 2 : 1;
+  }
+  if (quoted && end >= text.size()) Fail(Failure::kUsage, "a quote is not closed");
+  end = std::min(end, text.size());
+  const Text argument = quoted ? text.substr(1, end - 1) : text.substr(0, end);
+  text.remove_prefix(quoted ? end + 1 : end);
+  return argument;
+}
+
+std::string Unquote(Text text) {
+  return Unescape(ReplaceAll(ReplaceAll(ReplaceAll(text, "\\\n", ""), "\\\"", "\""), "\\'", "'"));
+}
+
+// nginx joins its arguments with nothing between them.
+std::string JoinArguments(Text text, bool& json_escapes) {
+  std::string joined;
+  text = Trim(text);
+  if (text.ends_with(';')) text.remove_suffix(1);
+  while (!Trim(text).empty()) {
+    if (TakePrefix(text = Trim(text), "#")) {
+      TakeUntil(text, '\n');
+      continue;
+    }
+    const Text argument = TakeArgument(text);
+    json_escapes |= argument == "escape=json";
+    if (!argument.starts_with("escape=")) joined += argument;
+  }
+  return joined;
+}
+
+std::string NginxPattern(Text text) {
+  bool json_escapes = false;
+  const bool directive = TakePrefix(text, "log_format");
+  if (directive) TakeArgument(text);  // Its name.
+  const bool arguments = directive || text.starts_with('\'') || text.starts_with("escape=");
+  std::string pattern = Unquote(arguments ? JoinArguments(text, json_escapes) : text);
+  json_escapes |= pattern.starts_with("{\"");
+
+  for (const Text together : {"$uri$is_args$args", "$uri$is_args$query_string"}) {
+    pattern = ReplaceAll(pattern, together, "$request_uri");
+  }
+  // Here `host` is the site, but everywhere else it is the visitor.
+  pattern = ReplaceAll(ReplaceAll(pattern, "$host", "$server_host"), "${host}", "${server_host}");
+  pattern = ReplaceAll(pattern, "$server_hostname", "$hostname");
+  return (json_escapes ? "escape=json " : "") + pattern;
+}
+
+bool IsApache(Text text) {
+  return text.starts_with("LogFormat") ||
+         (!text.starts_with("log_format") &&
+          std::ranges::count(text, '%') > std::ranges::count(text, '$'));
+}
+
+}  // namespace
+
+pb::Format ReadPastedFormat(Text pasted) {
+  pb::Format format;
+  format.set_name("pasted");
+  pasted = Trim(pasted);
+  if (IsApache(pasted)) {
+    // Outer quotes are the directive's if the quotes inside them are escaped.
+    const bool argument =
+        TakePrefix(pasted, "LogFormat") || (pasted.starts_with('"') && Contains(pasted, "\\\""));
+    const ApacheFormat apache =
+        TranslateApacheFormat(Unquote(argument ? TakeArgument(pasted) : pasted));
+    format.add_patterns(apache.pattern);
+    format.set_time_format(apache.time_format);
+  } else {
+    format.add_patterns(NginxPattern(pasted));
+  }
+  const LineTemplate checked(format.patterns(0));
+  return format;
+}
+
+}  // namespace logmill

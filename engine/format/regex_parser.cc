@@ -1,0 +1,63 @@
+// Lines that a regular expression describes. Its named groups are the fields.
+#include "engine/format/parser.h"
+#include "engine/format/regex.h"
+#include "proto/plan.pb.h"
+
+namespace logmill {
+namespace {
+
+class RegexParser final : public Parser {
+ public:
+  explicit RegexParser(const pb::Format& format)
+      : regex_(format.patterns().at(0)), group_names_(regex_.GroupNames()) {}
+
+  [[nodiscard]] bool Offers(Text name) const override {
+    return IndexOf(group_names_, name).has_value();
+  }
+
+  [[nodiscard]] Names List(const Batch& /*sample*/) override {
+    Names names = group_names_;
+    std::erase(names, "");
+    return names;
+  }
+
+  void Select(const Names& names) override {
+    for (const std::string& name : names) {
+      selected_.push_back(IndexOf(group_names_, name).value_or(0) + 1);
+      groups_.resize(std::max(groups_.size(), selected_.back() + 1));
+    }
+    storage_.resize(names.size());
+  }
+
+  void Parse(Batch& batch, Column* columns) override {
+    for (size_t i = 0; i < storage_.size(); ++i) {
+      columns[i] = RoomFor(batch.lines.size(), storage_[i]);
+    }
+    KeepRows(batch.rows, [&](uint32_t row) {
+      if (!regex_.Find(batch.lines[row], groups_)) {
+        batch.Reject(row, "does not match the pattern");
+        return false;
+      }
+      for (size_t i = 0; i < storage_.size(); ++i) {
+        const Text value = groups_[selected_[i]];
+        storage_[i][row] = IsAbsent(value) ? kMissing : value;
+      }
+      return true;
+    });
+  }
+
+ private:
+  Regex regex_;
+  Names group_names_;
+  std::vector<size_t> selected_;
+  std::vector<Text> groups_;
+  std::vector<std::vector<Text>> storage_;
+};
+
+}  // namespace
+
+std::unique_ptr<Parser> MakeRegexParser(const pb::Format& format) {
+  return std::make_unique<RegexParser>(format);
+}
+
+}  // namespace logmill

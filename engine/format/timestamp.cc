@@ -1,0 +1,206 @@
+#include "engine/format/timestamp.h"
+
+#include <array>
+#include <chrono>
+#include <ctime>
+
+#include "common/decimal.h"
+#include "common/text.h"
+
+namespace logmill {
+namespace {
+
+using Kind = Timestamp::Kind;
+
+// Reads from the front of a text. After a failure, `ok` stays false whatever else is read.
+struct Cursor {
+  [[gnu::always_inline]] int Digits(size_t fewest, size_t most) {
+    int value = 0;
+    size_t size = 0;
+    for (; size < most && size < rest.size() && IsDigit(rest[size]); ++size) {
+      value = 10 * value + (rest[size] - '0');
+    }
+    ok &= size >= fewest;
+    rest.remove_prefix(size);
+    return value;
+  }
+
+  [[gnu::always_inline]] bool Take(char c) {
+    if (!rest.starts_with(c)) return false;
+    rest.remove_prefix(1);
+    return true;
+  }
+
+  void SkipDigits() {
+    while (!rest.empty() && IsDigit(rest[0])) rest.remove_prefix(1);
+  }
+
+  int MonthName() {
+    constexpr Text kNames = "janfebmaraprmayjunjulaugsepoctnovdec";
+    if (rest.size() < 3) return 0;
+    const std::array name = {ToLower(rest[0]), ToLower(rest[1]), ToLower(rest[2])};
+    while (!rest.empty() && IsLetter(rest[0])) rest.remove_prefix(1);
+    for (size_t month = 0; month < 12; ++month) {
+      if (std::memcmp(kNames.data() + 3 * month, name.data(), 3) == 0)
+        return static_cast<int>(month) + 1;
+    }
+    return 0;
+  }
+
+  Text rest;
+  bool ok = true;
+};
+
+struct Fields {
+  int year = 0;
+  int month = 0;
+  int day = 0;
+  int hour = 0;
+  int minute = 0;
+  int second = 0;
+};
+
+[[gnu::always_inline]] inline Timestamp Assemble(const Fields& at, std::optional<int32_t> offset) {
+  const std::chrono::year_month_day date{std::chrono::year(at.year),
+                                         std::chrono::month(static_cast<unsigned>(at.month)),
+                                         std::chrono::day(static_cast<unsigned>(at.day))};
+  if (!date.ok() || at.year < 1000 || at.year > 9000 || at.hour > 23 || at.minute > 59 ||
+      at.second > 60)
+    return {};
+  const int64_t days = std::chrono::sys_days(date).time_since_epoch().count();
+  // A leap second belongs to the minute that it ends.
+  const int seconds = at.hour * 3600 + at.minute * 60 + std::min(at.second, 59);
+  return {days * kSecondsPerDay + seconds, offset.value_or(0),
+          offset ? Kind::kZoned : Kind::kLocal};
+}
+
+// Seconds, milliseconds, microseconds or nanoseconds, whichever gives a year from 1973 to 5138.
+Timestamp FromEpoch(Text text) {
+  constexpr int64_t kEarliest = 100'000'000;
+  const std::optional<Decimal> number = ParseDecimal(text);
+  if (!number) return {};
+  Int128 seconds = *number / kDecimalOne;
+  while (seconds >= 1000 * kEarliest) seconds /= 1000;
+  if (seconds < kEarliest) return {};
+  return {static_cast<int64_t>(seconds), 0, Kind::kZoned};
+}
+
+// What follows a date: nothing, or a time of day and perhaps an offset.
+[[gnu::always_inline]] inline Timestamp Finish(Cursor& in, Fields& at, bool compact) {
+  if (in.rest.empty()) return in.ok ? Assemble(at, std::nullopt) : Timestamp();
+  in.ok &= in.Take(' ') || in.Take(':') || in.Take('T') || in.Take('_') || compact;
+  at.hour = in.Digits(compact ? 2 : 1, 2);
+  in.ok &= in.Take(':') || compact;
+  at.minute = in.Digits(2, 2);
+  if (in.Take(':') || (compact && !in.rest.empty())) at.second = in.Digits(2, 2);
+  if (in.rest.empty()) return in.ok ? Assemble(at, std::nullopt) : Timestamp();
+
+  if (in.Take('.') || in.Take(',')) in.SkipDigits();
+  in.Take(' ');
+  if (in.rest == "AM" || in.rest == "PM" || in.rest == "am" || in.rest == "pm") {
+    in.ok &= at.hour <= 12;
+    at.hour = at.hour % 12 + (ToLower(in.rest[0]) == 'p' ? 12 : 0);
+    in.rest = {};
+  }
+  const std::optional<int32_t> offset = ReadOffset(in.rest);
+  return in.ok && (offset || in.rest.empty()) ? Assemble(at, offset) : Timestamp();
+}
+
+// 05/Mar/2024, 5 March 2024, or the ambiguous 05/03/2024.
+Timestamp ReadDayFirst(Cursor& in) {
+  Fields at;
+  at.day = in.Digits(1, 2);
+  if (!in.ok || in.rest.size() < 5 || !Contains("/-. ", in.rest.substr(0, 1))) return {};
+  const char separator = in.rest[0];
+  in.rest.remove_prefix(1);
+  if (IsDigit(in.rest[0])) {
+    in.Digits(1, 2);
+    in.ok &= in.Take(separator);
+    in.Digits(2, 4);
+    return {0, 0, in.ok && !in.Take('.') ? Kind::kAmbiguous : Kind::kUnreadable};
+  }
+  at.month = in.MonthName();
+  in.ok &= in.Take(separator);
+  at.year = in.Digits(4, 4);
+  return Finish(in, at, false);
+}
+
+// Mar 5, 2024.
+Timestamp ReadMonthFirst(Cursor& in) {
+  Fields at;
+  at.month = in.MonthName();
+  in.ok &= in.Take(' ');
+  at.day = in.Digits(1, 2);
+  in.Take(',');
+  in.ok &= in.Take(' ');
+  at.year = in.Digits(4, 4);
+  return Finish(in, at, false);
+}
+
+Timestamp ReadUsual(Text text) {
+  if (text.size() < 6) return {};
+  Cursor in{text};
+  if (IsLetter(text[0])) return ReadMonthFirst(in);
+  if (!IsDigit(text[1]) || !IsDigit(text[2])) return ReadDayFirst(in);
+
+  Fields at;
+  at.year = in.Digits(4, 4);
+  const char separator = text[4];
+  const bool compact = IsDigit(separator);
+  if (compact) {
+    // 20260621 and 20260621140509 have lengths that no epoch count of our times has.
+    Cursor digits{text};
+    digits.SkipDigits();
+    const size_t size = text.size() - digits.rest.size();
+    if (size != 8 && size != 14 && size != 17) return FromEpoch(text);
+    if (size == 17) in.rest.remove_suffix(text.size() - 14);
+  }
+  in.ok &= compact || in.Take('-') || in.Take('/') || in.Take('.');
+  at.month = in.Digits(compact ? 2 : 1, 2);
+  in.ok &= compact || in.Take(separator);
+  at.day = in.Digits(compact ? 2 : 1, 2);
+  return Finish(in, at, compact);
+}
+
+Timestamp ReadFormatted(Text text, const std::string& format) {
+  if (format.starts_with("%s"))
+    return FromEpoch(text);  // strptime would apply this machine's zone.
+  const std::string terminated(text);
+  const char* rest = terminated.c_str();
+  std::tm time{};
+  time.tm_mday = 1;
+  bool after_fraction = false;
+  for (const std::string& part : Split(format, "%f")) {
+    while (after_fraction && IsDigit(*rest)) ++rest;
+    rest = strptime(rest, part.c_str(), &time);
+    if (rest == nullptr) return {};
+    after_fraction = true;
+  }
+  if (*rest != '\0') return {};
+  return Assemble(
+      {time.tm_year + 1900, time.tm_mon + 1, time.tm_mday, time.tm_hour, time.tm_min, time.tm_sec},
+      Contains(format, "%z") ? std::optional(static_cast<int32_t>(time.tm_gmtoff)) : std::nullopt);
+}
+
+}  // namespace
+
+Timestamp ReadTimestamp(Text text, const std::string& format) {
+  text = Trim(text);
+  if (!format.empty()) return ReadFormatted(text, format);
+  if (text.starts_with('[') && text.ends_with(']')) text = text.substr(1, text.size() - 2);
+  return ReadUsual(text);
+}
+
+std::optional<int32_t> ReadOffset(Text text) {
+  Cursor in{text};
+  const bool west = in.Take('-');
+  if (!west && !in.Take('+')) {
+    return text == "Z" || text == "UTC" || text == "GMT" ? std::optional(0) : std::nullopt;
+  }
+  const int hours = in.Digits(2, 2);
+  const int minutes = in.Take(':') || !in.rest.empty() ? in.Digits(2, 2) : 0;
+  if (!in.ok || !in.rest.empty() || hours > 23 || minutes > 59) return std::nullopt;
+  return (west ? -60 : 60) * (60 * hours + minutes);
+}
+
+}  // namespace logmill

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "common/file.h"
+#include "engine/input/byte_stream.h"
+
+namespace logmill {
+
+// A regular file as it was when the job was planned. Lines appended since are not seen. If it was
+// truncated or replaced, reading fails by its name. Any thread may call it.
+class PinnedFile {
+ public:
+  explicit PinnedFile(File file);
+
+  // Lets go of the file, for a job with more inputs than a process may hold open.
+  [[nodiscard]] PinnedFile Closed() const;
+  [[nodiscard]] PinnedFile Reopened(const Path& path) const;
+
+  [[nodiscard]] uint64_t size() const { return size_; }
+
+  // Appends `size` bytes from `offset`, or as many as the pinned length allows.
+  void Append(uint64_t offset, size_t size, ByteBuffer& to) const;
+
+  // The offset of the first byte that is not NUL. logrotate's copytruncate leaves a long run.
+  [[nodiscard]] uint64_t FirstData() const;
+
+  // Catches a file that was truncated and has since grown back. Call it after the last read.
+  void CheckUnchanged() const;
+
+  [[nodiscard]] std::unique_ptr<ByteStream> StreamFrom(uint64_t offset) const;
+
+ private:
+  class Stream;
+  size_t ReadAt(char* to, size_t size, uint64_t offset) const;
+  [[nodiscard]] size_t Fingerprint() const;
+
+  std::shared_ptr<const File> file_;
+  std::pair<dev_t, ino_t> identity_;
+  uint64_t size_;
+  size_t fingerprint_;
+};
+
+}  // namespace logmill

@@ -1,0 +1,70 @@
+#include "engine/input/stream_source.h"
+
+#include "common/error.h"
+#include "engine/format/csv.h"
+#include "engine/format/w3c.h"
+#include "proto/plan.pb.h"
+
+namespace logmill {
+
+StreamSource::StreamSource(Opener open, std::string name, std::shared_ptr<const pb::Format> format,
+                           size_t piece_size)
+    : open_(std::move(open)),
+      name_(std::move(name)),
+      format_(std::move(format)),
+      piece_size_(piece_size) {}
+
+bool StreamSource::Read(size_t /*index*/, Piece& piece) {
+  if (!stream_) stream_ = open_();
+  if (!stream_) return false;
+  ByteBuffer& buffer = piece.storage;
+  buffer.Clear();
+  buffer.Append(carried_.text());
+  size_t size = ReadRecords(buffer);
+  if (format_->directives()) size = FollowHeaders(buffer.text().substr(0, size));
+  carried_.Clear();
+  carried_.Append(buffer.text().substr(size));
+  piece.text = buffer.text().substr(0, size);
+  piece.format = format_;
+  return size > 0;
+}
+
+size_t StreamSource::ReadRecords(ByteBuffer& buffer) {
+  const bool quoted = format_->parser() == pb::Format::CSV;
+  for (size_t wanted = piece_size_;; wanted = std::min(2 * buffer.size(), kKeptOfLongLine)) {
+    ended_ = ended_ || !stream_->Fill(buffer, wanted);
+    if (ended_) return buffer.size();
+    const size_t whole = quoted ? WholeCsvRecords(buffer.text(), format_->delimiter())
+                                : buffer.text().rfind('\n') + 1;
+    if (whole > 0) return whole;
+    if (buffer.size() < kKeptOfLongLine) continue;
+    if (quoted) {
+      Fail(Failure::kBadInput, "{}: a CSV record runs past 1 MiB; is a closing quote missing?",
+           name_);
+    }
+    return DropRestOfLongLine(buffer);
+  }
+}
+
+size_t StreamSource::DropRestOfLongLine(ByteBuffer& buffer) {
+  size_t newline = Text::npos;
+  while (newline == Text::npos && !ended_) {
+    buffer.Truncate(kKeptOfLongLine);
+    ended_ = !stream_->Fill(buffer, kKeptOfLongLine + kDefaultPieceSize);
+    newline = buffer.text().find('\n', kKeptOfLongLine);
+  }
+  return newline == Text::npos ? buffer.size() : newline + 1;
+}
+
+size_t StreamSource::FollowHeaders(Text lines) {
+  for (size_t at = 0; (at = FindW3cHeader(lines, at)) != Text::npos; ++at) {
+    auto next = std::make_shared<pb::Format>(*format_);
+    ApplyW3cHeader(lines.substr(at), *next);
+    if (std::ranges::equal(next->columns(), format_->columns())) continue;
+    if (at > 0) return at;
+    format_ = std::move(next);
+  }
+  return lines.size();
+}
+
+}  // namespace logmill

@@ -1,0 +1,66 @@
+#include "engine/job/line_ledger.h"
+
+#include "engine/job/tally.h"
+
+namespace logmill {
+
+LineLedger::LineLedger(uint32_t file, size_t bytes, bool with_details)
+    : with_details_(with_details) {
+  tally_.set_file(file);
+  tally_.set_bytes(bytes);
+}
+
+void LineLedger::Open(const Batch& batch) {
+  batch_ = &batch;
+  rejected_ = batch.rejections.size();
+  if (!with_details_) return;
+  for (const Rejection& rejection : batch.rejections)
+    reasons_.emplace_back(rejection.line, rejection.reason);
+}
+
+void LineLedger::Reject(uint32_t row, std::string reason) {
+  ++rejected_;
+  if (with_details_) reasons_.emplace_back(batch_->LineOf(row), std::move(reason));
+}
+
+void LineLedger::Fault(uint32_t row, std::string reason) {
+  const uint32_t line = batch_->LineOf(row);
+  if (!tally_.has_fault() || tally_.lines() + line + 1 < tally_.fault().line()) {
+    Describe(line, std::move(reason), *tally_.mutable_fault());
+  }
+}
+
+void LineLedger::Close(size_t read, size_t counted) {
+  std::ranges::sort(reasons_);
+  for (auto& [line, reason] : reasons_) {
+    if (with_details_) Describe(line, std::move(reason), *tally_.add_rejects());
+    with_details_ = tally_.rejects_size() < kRejectsKept;
+  }
+  reasons_.clear();
+  const size_t lines = batch_->lines.size();
+  tally_.set_lines(tally_.lines() + lines);
+  tally_.set_counted(tally_.counted() + counted);
+  tally_.set_filtered(tally_.filtered() + read - counted);
+  tally_.set_rejected(tally_.rejected() + rejected_);
+  tally_.set_skipped(tally_.skipped() + lines - read - rejected_);
+}
+
+size_t LineLedger::LinesOf(const Rows& rows) const {
+  if (!batch_->split) return rows.size();
+  size_t lines = 0;
+  uint32_t previous = UINT32_MAX;
+  for (const uint32_t row : rows) {
+    lines +=
+        std::exchange(previous, batch_->line_of_word[row]) != batch_->line_of_word[row] ? 1 : 0;
+  }
+  return lines;
+}
+
+void LineLedger::Describe(uint32_t line, std::string reason, pb::BadLine& bad) const {
+  constexpr size_t kTextKept = 1000;
+  bad.set_line(tally_.lines() + line + 1);
+  bad.set_reason(std::move(reason));
+  bad.set_text(std::string(batch_->lines[line].substr(0, kTextKept)));
+}
+
+}  // namespace logmill

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <stop_token>
+
+#include "common/thread_pool.h"
+#include "engine/aggregate/partitions.h"
+#include "engine/input/source.h"
+#include "proto/task.pb.h"
+
+namespace logmill {
+
+struct MapOutput {
+  Partitions groups;
+  pb::Tally tally;
+};
+
+using ExtentOpener = std::function<std::unique_ptr<Source>(const pb::Extent&)>;
+
+// Reads the extents of a map task once, on all threads. Returns an output for each of its jobs.
+std::vector<MapOutput> Map(const pb::Task& task, const ExtentOpener& open, ThreadPool& pool,
+                           const std::stop_token& stop);
+
+}  // namespace logmill

@@ -1,0 +1,118 @@
+#include "engine/job/reduce.h"
+
+#include <atomic>
+
+#include "common/error.h"
+#include "engine/aggregate/group_merger.h"
+#include "engine/aggregate/group_table.h"
+#include "engine/aggregate/keys.h"
+#include "engine/job/row_maker.h"
+
+namespace logmill {
+namespace {
+
+Query Compile(const pb::Job& job) {
+  Names columns;
+  return {job, columns};
+}
+
+// The cursor from which threads take the partitions that hold anything.
+class PartitionCursor {
+ public:
+  PartitionCursor(Partitions& partitions, std::stop_token stop)
+      : partitions_(partitions), stop_(std::move(stop)) {}
+
+  Partition* Next() {
+    FailIfStopped(stop_);
+    for (size_t index = 0; (index = next_++) < kPartitions;) {
+      if (!partitions_[index].pages().empty()) return &partitions_[index];
+    }
+    return nullptr;
+  }
+
+ private:
+  Partitions& partitions_;
+  std::stop_token stop_;
+  std::atomic<size_t> next_ = 0;
+};
+
+void AddToGroups(std::span<const Record> records, const Aggregates& aggregates, GroupTable& table) {
+  constexpr size_t kAtOnce = 256;
+  std::array<Pair, kAtOnce> pairs;
+  std::array<Text, kAtOnce> groups;
+  std::array<char*, kAtOnce> states;
+  const StateShape& shape = aggregates.line_shape();
+  while (!records.empty()) {
+    const size_t count = std::min(kAtOnce, records.size());
+    for (size_t i = 0; i < count; ++i) {
+      pairs[i] = Pair::Read(records[i].key(shape.size()));
+      groups[i] = pairs[i].group;
+    }
+    table.Locate({groups.data(), count}, states.data());
+    for (size_t i = 0; i < count; ++i) {
+      const Pair& pair = pairs[i];
+      if (pair.value_set >= aggregates.value_sets().size()) FailOnCorruptData();
+      if (pair.value_set == 0) shape.Merge(states[i], records[i].state());
+      if (pair.value.empty()) continue;
+      StateShape::Count(states[i] + aggregates.CounterOffset(pair.value_set), 1);
+      if (aggregates.value_sets()[pair.value_set].ranked) {
+        StateShape::Count(table.AddRankedValue(pair.group, records[i].key(shape.size())),
+                          Load<uint64_t>(records[i].state()));
+      }
+    }
+    records = records.subspan(count);
+  }
+}
+
+}  // namespace
+
+bool NeedsRegroup(const pb::Job& job) { return !Compile(job).aggregates.value_sets().empty(); }
+
+void Compact(const pb::Job& job, pb::Task::Kind kind, Partitions& output, ThreadPool& pool) {
+  const Aggregates aggregates = Compile(job).aggregates;
+  PartitionCursor cursor(output, {});
+  pool.RunLanes([&] {
+    GroupMerger merger(kind == pb::Task::MAP ? aggregates.line_shape() : aggregates.group_shape());
+    while (Partition* partition = cursor.Next()) merger.Compact(*partition);
+  });
+}
+
+Partitions Regroup(const pb::Job& job, Partitions pairs, ThreadPool& pool,
+                   const std::stop_token& stop) {
+  const Aggregates aggregates = Compile(job).aggregates;
+  PartitionCursor cursor(pairs, stop);
+  std::mutex mutex;
+  Partitions groups;
+  pool.RunLanes([&] {
+    GroupMerger merger(aggregates.line_shape());
+    GroupTable table(aggregates.group_shape(), job.seed());
+    while (Partition* partition = cursor.Next()) {
+      AddToGroups(merger.Merge(*partition), aggregates, table);
+      *partition = {};
+    }
+    const std::lock_guard lock(mutex);
+    groups.Absorb(std::move(table).Finish());
+  });
+  return groups;
+}
+
+std::vector<RowBlocks> Reduce(const pb::Job& job, Partitions groups, ThreadPool& pool,
+                              const std::stop_token& stop) {
+  const Query query = Compile(job);
+  PartitionCursor cursor(groups, stop);
+  std::mutex mutex;
+  std::vector<RowBlocks> runs;
+  pool.RunLanes([&] {
+    GroupMerger merger(query.aggregates.group_shape());
+    RowMaker maker(query);
+    while (Partition* partition = cursor.Next()) {
+      RowBlocks run = maker.SortedRows(merger.Merge(*partition));
+      *partition = {};
+      const std::lock_guard lock(mutex);
+      runs.push_back(std::move(run));
+    }
+  });
+  return runs;
+}
+
+}  // namespace logmill

@@ -1,0 +1,27 @@
+// The steps after the map. Each works a partition at a time on all threads, and uses up its input.
+#pragma once
+
+#include <stop_token>
+
+#include "common/thread_pool.h"
+#include "engine/aggregate/partitions.h"
+#include "engine/rows/run.h"
+#include "proto/task.pb.h"
+
+namespace logmill {
+
+// Whether a job's maps give pairs of a group and a value, which need a regroup before the reduce.
+bool NeedsRegroup(const pb::Job& job);
+
+// Leaves one record for each key in the output of a task of this kind, so that less is sent.
+void Compact(const pb::Job& job, pb::Task::Kind kind, Partitions& output, ThreadPool& pool);
+
+// Merges equal pairs, and counts those that are left in their groups.
+Partitions Regroup(const pb::Job& job, Partitions pairs, ThreadPool& pool,
+                   const std::stop_token& stop);
+
+// Merges equal groups, and turns each partition into a run of finished rows.
+std::vector<RowBlocks> Reduce(const pb::Job& job, Partitions groups, ThreadPool& pool,
+                              const std::stop_token& stop);
+
+}  // namespace logmill

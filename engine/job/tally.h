@@ -1,0 +1,22 @@
+// The accounting of lines: lines = counted + filtered + rejected + skipped, always.
+#pragma once
+
+#include <string>
+
+#include "proto/task.pb.h"
+
+namespace logmill {
+
+inline constexpr int kRejectsKept = 5;  // For each file.
+
+// Adds the lines that come next in the input, so that their line numbers become the file's.
+void AppendTally(const pb::FileTally& next, pb::Tally& tally);
+void AppendTally(const pb::Tally& next, pb::Tally& tally);
+
+// The counts of all files together.
+pb::FileTally TotalOf(const pb::Tally& tally);
+
+// Throws if the tally of a job's whole input shows that it has no right answer.
+void CheckTally(const pb::Tally& tally, const pb::Job& job, const pb::Plan& plan);
+
+}  // namespace logmill
