@@ -1,0 +1,49 @@
+#include <spdlog/spdlog.h>
+
+#include "common/daemon.h"
+#include "common/duration.h"
+#include "common/flags.h"
+#include "common/program.h"
+#include "master/services.h"
+
+namespace logmill {
+namespace {
+
+int Serve(int argc, char** argv) {
+  std::string listen;
+  std::string data_dir;
+  std::string tls;
+  std::string keep_results = "30d";
+  CLI::App app("Plans logmill's jobs, tracks their tasks and keeps their results.",
+               "logmill-master");
+  AddDaemonFlags(app, listen, data_dir, tls);
+  app.add_option("--keep-results", keep_results, "How long results are kept (default: 30d)")
+      ->type_name("AGE");
+  app.footer(
+      "Examples:\n"
+      "  logmill-master --listen 127.0.0.1:7070 --data-dir ~/logmill/master\n"
+      "  logmill-master --listen 0.0.0.0:7070 --data-dir /var/lib/logmill --tls certs/master");
+  if (!ParseFlags(app, argc, argv)) return 0;
+  // A bare number is in days.
+  const std::optional<int64_t> keep =
+      ParseAge(keep_results) ? ParseAge(keep_results) : ParseAge(keep_results + "d");
+  if (!keep)
+    Fail(Failure::kUsage, "--keep-results: '{}' is not an age such as 30d or 12h",
+         Printable(keep_results));
+
+  Daemon daemon;
+  if (tls.empty()) EnsureDefaultCredentials();
+  const Credentials credentials = LoadCredentials(tls);
+  Master master(data_dir, *keep);
+  const MasterServer server(master, listen, credentials);
+  spdlog::info("master listening on {}", server.address());
+  daemon.Wait();
+  return 0;
+}
+
+}  // namespace
+}  // namespace logmill
+
+int main(int argc, char** argv) {
+  return logmill::RunProgram("logmill-master", [&] { return logmill::Serve(argc, argv); });
+}

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "master/task_graph.h"
+#include "proto/task.pb.h"
+
+namespace logmill {
+
+// What the tasks of a stage are, beyond what the scheduler needs to know.
+struct PlannedStage {
+  pb::Task::Kind kind;
+  std::vector<int> jobs;
+  std::vector<std::vector<pb::Extent>> splits;  // For a map of files: one for each task.
+  std::optional<int> source_job;                // For a map of another job's result.
+};
+
+// A job's stages are its map, which others may share, and then its own from `first_own` to
+// `reduce`.
+struct JobStages {
+  size_t map;
+  size_t first_own;
+  size_t reduce;
+};
+
+struct StagePlan {
+  std::vector<StageSpec> specs;
+  std::vector<PlannedStage> stages;
+  std::vector<JobStages> jobs;
+  size_t reducers = 1;  // The tasks in each stage but a scan.
+};
+
+// The workers that hold a block.
+using BlockHomes = std::function<std::vector<std::string>(const pb::Extent::Chunks&)>;
+
+// Splits the input and lays out the tasks. Throws for a plan that does not hold together.
+StagePlan PlanStages(const pb::Plan& plan, size_t workers, const BlockHomes& homes_of);
+
+}  // namespace logmill

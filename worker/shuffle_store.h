@@ -1,0 +1,36 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <map>
+#include <mutex>
+
+#include "engine/aggregate/partitions.h"
+#include "proto/worker.pb.h"
+
+namespace logmill {
+
+// The partial results that this worker's tasks have made, until their submission ends.
+// Any thread may call it.
+class ShuffleStore {
+ public:
+  void Keep(const std::string& submission, uint64_t attempt, const std::string& job,
+            Partitions groups);
+
+  // Calls `visit(partition, page)`. Throws if any of the outputs is not here.
+  void ForEachPage(const pb::ShuffleRequest& request,
+                   const std::function<void(uint32_t, Text)>& visit) const;
+
+  void Forget(const std::string& submission);
+  void ForgetAll();
+
+ private:
+  using Key = std::tuple<std::string, uint64_t, std::string>;
+
+  mutable std::mutex mutex_;
+  std::map<Key, std::shared_ptr<const Partitions>> outputs_;
+  // A task may still be ending when its submission is forgotten.
+  std::deque<std::string> lately_forgotten_;
+};
+
+}  // namespace logmill
