@@ -1,0 +1,245 @@
+#include "client/command.h"
+
+#include <span>
+
+#include "client/help.h"
+#include "common/decimal.h"
+#include "common/flags.h"
+#include "common/thread_pool.h"
+#include "engine/format/parser.h"
+
+namespace logmill {
+namespace {
+
+using Strings = google::protobuf::RepeatedPtrField<std::string>;
+
+// Adds the flags of one command, under the heading that was set last.
+class Flags {
+ public:
+  Flags(CLI::App& app, Command& command)
+      : app_(app), command_(command), options_(command.options) {}
+
+  void AddFor(Text name) {
+    if (name == "certs") return Certs();
+    if (name == "jobs" || name == "workers" || name == "status" || name == "result" ||
+        name == "cancel") {
+      return OfCluster(name);
+    }
+    if (name == "run") {
+      app_.add_option("FILE", command_.argument, "A job file")->required()->type_name("");
+    } else {
+      List("INPUT", "", options_.mutable_input(), "Files, folders, globs, or - for standard input")
+          ->required()
+          ->allow_extra_args()
+          ->group("Inputs");
+      OfPreset(name);
+      Reading(name != "words");
+      if (name == "inspect") return;
+      Filtering(name != "words");
+    }
+    Output(name != "run");
+    Running();
+  }
+
+ private:
+  void OfPreset(Text name) {
+    if (name == "hits")
+      Flag("--frequency", command_.frequency, "Show how many URLs had each number of hits");
+    if (name == "hits" || name == "pvuv")
+      Value("--url", "F", &command_.url, "The field that holds the URL");
+    if (name == "pvuv" || name == "visits") {
+      app_.add_option("--visitor", command_.visitor, "What tells visitors apart (default: host)")
+          ->type_name("F,…")
+          ->allow_extra_args(false);
+    }
+    if (name == "words")
+      Value("--delimiter", "D", options_.mutable_delimiter(), "Split on D, not on white space");
+    if (name == "query") {
+      List("--by", "E,…", options_.mutable_by(), "The keys to group by");
+      List("--agg", "A,…", options_.mutable_agg(),
+           "count (the default), distinct(F), sum, min, max, mean, p99");
+      app_.add_option_function<std::string>(
+              "--split",
+              [&options = options_](const std::string& text) { options.set_split(text); },
+              "Make a row of each word, split on white space or D")
+          ->expected(0, 1)
+          ->type_name("[D]");
+    }
+  }
+
+  void Reading(bool of_logs) {
+    Heading("Reading");
+    if (of_logs) {
+      Value("--format", "F", options_.mutable_format(),
+            "A name, or a pasted LogFormat or log_format (default: detected)");
+      Value("--pattern", "RE", options_.mutable_pattern(),
+            "An RE2 pattern whose named groups are the fields");
+      Value("--delimiter", "D", options_.mutable_delimiter(),
+            "Columns c0, c1, … between D, such as '|' or '\\t'");
+      List("--columns", "a,b,…", options_.mutable_columns(), "Names for the columns")
+          ->delimiter(',');
+      app_.add_flag_callback(
+          "--header", [&options = options_] { options.set_header(true); },
+          "The first row names the columns");
+      Value("--time", "F", options_.mutable_time(), "The field that holds the time");
+      Value("--time-format", "FMT", options_.mutable_time_format(),
+            "Its spelling, such as '%d/%m/%Y %H:%M:%S'");
+    }
+    Value("--encoding", "NAME", options_.mutable_encoding(),
+          "For input that is not UTF-8, such as gbk");
+    List("--exclude", "GLOB", options_.mutable_exclude(), "Leave out these files");
+  }
+
+  void Filtering(bool of_logs) {
+    app_.add_flag_callback(
+        "--strict", [&options = options_] { options.set_strict(true); },
+        "Fail at the first rejected line");
+    Heading("Filtering");
+    app_.add_option_function<std::vector<std::string>>(
+            "--where",
+            [&options = options_](const std::vector<std::string>& all) {
+              options.set_where(all.size() == 1 ? all[0]
+                                                : "(" + CLI::detail::join(all, ") and (") + ")");
+            },
+            "Keep matching lines, as in 'status >= 500'")
+        ->type_name("EXPR")
+        ->allow_extra_args(false);
+    if (!of_logs) return;
+    Value("--since", "T", options_.mutable_since(),
+          "From a date, a time, today, yesterday or an age such as 2h");
+    Value("--until", "T", options_.mutable_until(), "Up to, and not including, T");
+    Value("--per", "UNIT", options_.mutable_per(),
+          "Count by minute, hour, day, week, month or year");
+    Value("--tz", "ZONE", options_.mutable_tz(),
+          "Convert times to a zone such as Europe/Berlin or +08:00");
+  }
+
+  void Output(bool with_order) {
+    Heading("Output");
+    if (with_order) {
+      app_.add_option_function<int64_t>(
+              "--top",
+              [&options = options_](int64_t top) { options.set_top(static_cast<uint64_t>(top)); },
+              "Only the first N rows, of each period with --per")
+          ->check(CLI::Range(int64_t{0}, INT64_MAX).description(""))
+          ->type_name("N");
+      List("--sort", "COLUMN[:desc],…", options_.mutable_sort(), "The order of the rows");
+    }
+    Style();
+    Value("--separator", "S", options_.mutable_separator(), "As tsv, with S in place of the tab");
+    Value("-o,--output", "DIR", options_.mutable_output(),
+          "Write part-r-00000 and _SUCCESS into a new folder");
+    Value("--stats", "FILE", options_.mutable_stats(), "Write the accounting of lines as JSON");
+  }
+
+  void Running() {
+    Master();
+    Flag("--detach", command_.detach, "Print the submission's id and return");
+    Flag("--explain", command_.explain, "Print the command as a job file, and run nothing");
+    AddThreadsFlag(app_, command_.threads);
+    app_.add_option_function<std::string>(
+            "--split-size",
+            [&command = command_](const std::string& text) {
+              command.split_size = ParseSize(text).value_or(0);
+              if (command.split_size == 0)
+                throw CLI::ValidationError("--split-size", "give a size such as 64M");
+            },
+            "The input of one map task, such as 64M")
+        ->type_name("SIZE");
+  }
+
+  void OfCluster(Text name) {
+    if (name != "jobs" && name != "workers") {
+      app_.add_option("ID", command_.argument, "A submission")->required()->type_name("");
+    }
+    if (name == "status") Flag("--watch", command_.watch, "Follow it until it ends");
+    name == "result" ? Output(false) : Style();
+    Master();
+  }
+
+  void Certs() {
+    app_.add_option("DIR", command_.argument, "A new folder")->required()->type_name("");
+    Value("--master", "HOST", &command_.master, "The master's host")->required();
+    app_.add_option("--workers", command_.workers, "The workers' hosts")
+        ->required()
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->type_name("HOST,…");
+  }
+
+  void Style() { Value("--as", "STYLE", options_.mutable_as(), "table, tsv, csv or json"); }
+
+  void Master() {
+    Heading("Running");
+    Value("--master", "HOST:PORT", &command_.master, "Use this cluster (default: $LOGMILL_MASTER)");
+    AddTlsFlag(app_, command_.tls);
+  }
+
+  void Heading(const std::string& heading) { app_.option_defaults()->group(heading); }
+  void Flag(const std::string& name, bool& value, const std::string& help) {
+    app_.add_flag(name, value, help);
+  }
+
+  CLI::Option* Value(const std::string& name, const std::string& type, std::string* value,
+                     const std::string& help) {
+    return app_.add_option(name, *value, help)->type_name(type);
+  }
+
+  // May be given more than once.
+  CLI::Option* List(const std::string& name, const std::string& type, Strings* list,
+                    const std::string& help) {
+    const auto add = [list](const std::vector<std::string>& values) {
+      list->Add(values.begin(), values.end());
+    };
+    return app_.add_option_function<std::vector<std::string>>(name, add, help)
+        ->type_name(type)
+        ->allow_extra_args(false);
+  }
+
+  CLI::App& app_;
+  Command& command_;
+  pb::JobOptions& options_;
+};
+
+std::string AsTyped(std::span<char*> arguments) {
+  std::string line;
+  for (const Text word : arguments) {
+    const bool plain = !word.empty() && word.find_first_of(" \t\"'|&;<>()$*?\\") == Text::npos;
+    line += (line.empty() ? "" : " ") +
+            (plain ? std::string(word) : "'" + ReplaceAll(word, "'", "'\\''") + "'");
+  }
+  return line;
+}
+
+}  // namespace
+
+std::optional<Command> ReadCommandLine(int argc, char** argv) {
+  const std::span<char*> arguments = std::span(argv, static_cast<size_t>(argc)).subspan(1);
+  Command command;
+  command.line = AsTyped(arguments);
+  command.threads = AvailableCores();
+
+  CLI::App app(std::string(kAbout), "logmill");
+  app.get_formatter()->column_width(28);
+  app.get_formatter()->label("SUBCOMMAND", "COMMAND");
+  app.require_subcommand(1);
+  Names names;
+  for (const CommandHelp& help : Commands()) {
+    CLI::App& sub = *app.add_subcommand(names.emplace_back(help.name), std::string(help.summary));
+    sub.group("Commands")->footer(fmt::format("Examples:\n{}", help.examples));
+    // Setting up every command's flags would take longer than counting a small log.
+    if (!arguments.empty() && help.name == arguments[0]) Flags(sub, command).AddFor(help.name);
+  }
+  app.footer(std::string(kExamples));
+  if (!arguments.empty() && !Text(arguments[0]).starts_with('-') && !IndexOf(names, arguments[0])) {
+    Fail(Failure::kUsage, "there is no command '{}'{}\n  see: logmill --help",
+         Printable(arguments[0]), SuggestName(arguments[0], names));
+  }
+  if (!ParseFlags(app, argc, argv)) return std::nullopt;
+  if (app.get_subcommands().at(0)->get_name() != arguments[0])
+    Fail(Failure::kUsage, "the command comes first; see: logmill --help");
+  command.name = arguments[0];
+  return command;
+}
+
+}  // namespace logmill

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "proto/plan.pb.h"
+
+namespace logmill {
+
+// What the user typed.
+struct Command {
+  std::string name;
+  std::string line;  // All of it, for `logmill jobs` to show.
+
+  pb::JobOptions options;
+  std::string argument;  // A job file, a submission's id, or the folder for credentials.
+
+  // Of the presets.
+  std::string url = "url";
+  std::vector<std::string> visitor;
+  bool frequency = false;
+
+  // Where and how it runs.
+  std::string master;
+  std::string tls;
+  size_t threads = 0;
+  uint64_t split_size = 0;  // 0 leaves it to logmill.
+  bool detach = false;
+  bool explain = false;
+
+  bool watch = false;
+  std::vector<std::string> workers;
+};
+
+// Returns nothing if the arguments only asked for help or the version. Throws a usage error.
+std::optional<Command> ReadCommandLine(int argc, char** argv);
+
+}  // namespace logmill

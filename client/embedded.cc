@@ -1,0 +1,116 @@
+#include "client/embedded.h"
+
+#include "engine/input/row_source.h"
+#include "master/coordinator.h"
+#include "worker/task_runner.h"
+
+namespace logmill {
+namespace {
+
+// Independent jobs share the threads, and one that waits for a pipe holds up no other.
+constexpr size_t kSlots = 4;
+
+using Results = std::map<uint64_t, std::vector<RowBlocks>>;
+
+// Outputs are handed on, never copied: with one worker and one reducer, each is read once.
+class EmbeddedSite final : public TaskSite {
+ public:
+  explicit EmbeddedSite(InputFiles& files) : files_(files) {}
+
+  std::unique_ptr<Source> Open(const pb::Task& /*task*/, const pb::Extent& extent,
+                               const std::stop_token& /*stop*/) override {
+    if (!extent.has_part()) return files_.at(extent.file())->Open(extent.local());
+    const std::lock_guard lock(mutex_);
+    RowBlocks blocks;
+    for (const RowBlocks& run : results_.at(extent.part().attempt()))
+      blocks.insert(blocks.end(), run.begin(), run.end());
+    return std::make_unique<RowSource>(RunOf(std::move(blocks)), extent.format());
+  }
+
+  Partitions Fetch(const pb::Task& task, const std::stop_token& /*stop*/) override {
+    const std::lock_guard lock(mutex_);
+    Partitions all;
+    for (const pb::Output& input : task.inputs()) {
+      auto output = outputs_.extract({input.attempt(), task.jobs(0).name()});
+      all.Absorb(std::move(output.mapped()));
+    }
+    return all;
+  }
+
+  void Keep(const pb::Task& task, const pb::Job& job, Partitions groups) override {
+    const std::lock_guard lock(mutex_);
+    outputs_[{task.attempt(), job.name()}] = std::move(groups);
+  }
+
+  void Publish(const pb::Task& task, std::vector<RowBlocks> runs,
+               const std::stop_token& /*stop*/) override {
+    const std::lock_guard lock(mutex_);
+    results_[task.attempt()] = std::move(runs);
+  }
+
+  Results TakeResults() {
+    const std::lock_guard lock(mutex_);
+    return std::move(results_);
+  }
+
+ private:
+  InputFiles& files_;
+  std::mutex mutex_;
+  std::map<std::pair<uint64_t, std::string>, Partitions> outputs_;
+  Results results_;
+};
+
+class Inbox {
+ public:
+  void Put(pb::Report report) {
+    // What the attempt consumed is gone, so there can be no second try.
+    if (report.outcome() != pb::Report::DONE) report.set_outcome(pb::Report::BAD_INPUT);
+    const std::lock_guard lock(mutex_);
+    reports_.push_back(std::move(report));
+    filled_.notify_one();
+  }
+
+  pb::Report Take() {
+    std::unique_lock lock(mutex_);
+    filled_.wait(lock, [this] { return !reports_.empty(); });
+    pb::Report report = std::move(reports_.front());
+    reports_.pop_front();
+    return report;
+  }
+
+ private:
+  std::mutex mutex_;
+  std::condition_variable filled_;
+  std::deque<pb::Report> reports_;
+};
+
+}  // namespace
+
+Outcome RunEmbedded(LocalPlan& local, ThreadPool& pool) {
+  EmbeddedSite site(local.files);
+  Inbox inbox;
+  TaskRunner runner(site, pool,
+                    [&](const pb::Report& report, const std::stop_token&) { inbox.Put(report); });
+  Coordinator coordinator(1);
+  constexpr Instant kAnyTime{};  // This worker cannot go silent.
+
+  pb::Submission submission;
+  *submission.mutable_plan() = local.plan;
+  Actions actions = coordinator.Apply(
+      event::WorkerJoined{"embedded", 0, std::min(kSlots, pool.threads())}, kAnyTime);
+  actions = coordinator.Submit(std::move(submission), nullptr, kAnyTime);
+  while (actions.ended.empty()) {
+    for (auto& [worker, order] : actions.orders) {
+      order.has_start() ? runner.Start(std::move(*order.mutable_start()))
+                        : runner.Stop(order.stop_attempt());
+    }
+    actions = coordinator.Finish(inbox.Take(), kAnyTime);
+  }
+
+  const pb::Submission& ended = actions.ended[0];
+  return {ended, [results = site.TakeResults(), jobs = ended.results()](int job) {
+            return RunsOf(results.at(jobs[job].parts(0)));
+          }};
+}
+
+}  // namespace logmill

@@ -1,0 +1,141 @@
+#include <fmt/format.h>
+
+#include "client/commands.h"
+#include "client/local_plan.h"
+#include "client/output/table.h"
+#include "client/output/terminal.h"
+#include "common/decimal.h"
+#include "common/text.h"
+#include "engine/format/batch_reader.h"
+#include "engine/job/line_ledger.h"
+#include "engine/job/tally.h"
+
+namespace logmill {
+namespace {
+
+constexpr uint64_t kLinesInspected = 100'000;
+constexpr size_t kValuesShown = 3;
+
+struct Findings {
+  Names fields;
+  std::vector<Names> values;  // The first few that differ, for each field.
+  pb::Tally tally;
+  std::string first_lines;
+  bool whole = true;
+};
+
+void NoteValues(const Batch& batch, std::vector<Names>& values) {
+  for (size_t field = 0; field < values.size(); ++field) {
+    for (const uint32_t row : batch.rows) {
+      if (values[field].size() == kValuesShown) break;
+      if (!IsMissing(batch.columns[field][row])) AddName(values[field], batch.columns[field][row]);
+    }
+  }
+}
+
+Findings Examine(InputFile& file) {
+  Findings findings{
+      file.sampled_fields(), std::vector<Names>(file.sampled_fields().size()), {}, "", true};
+  const std::unique_ptr<Source> source = file.Open(file.Whole(kDefaultPieceSize).local());
+  Piece piece;
+  for (size_t index = 0;
+       index < source->PieceCount().value_or(SIZE_MAX) && source->Read(index, piece); ++index) {
+    findings.whole = TotalOf(findings.tally).lines() < kLinesInspected;
+    if (!findings.whole) break;
+    if (index == 0) findings.first_lines = piece.text;
+    BatchReader reader(*piece.format, findings.fields);
+    LineLedger ledger(0, piece.text.size(), true);
+    for (Text text = piece.text; !text.empty();) {
+      const Batch& batch = reader.Next(text);
+      ledger.Open(batch);
+      NoteValues(batch, findings.values);
+      ledger.Close(batch.rows.size(), batch.rows.size());
+    }
+    AppendTally(ledger.tally(), findings.tally);
+  }
+  return findings;
+}
+
+std::string FormatText(const InputFile& file) {
+  const pb::Format& format = file.format();
+  std::string text = file.recognised() || format.parser() != pb::Format::TEMPLATE
+                         ? format.name()
+                         : "not recognised";
+  if (format.parser() == pb::Format::CSV || format.name() == "delimited") {
+    text += fmt::format(", separated by '{}'{}",
+                        ReplaceAll(Printable(format.delimiter()), "\\x09", "\\t"),
+                        format.header().empty() ? "" : ", with a header");
+  }
+  if (format.syslog()) text += ", behind a syslog prefix";
+  if (!file.wrappings().empty()) text += fmt::format(" (in {})", fmt::join(file.wrappings(), ", "));
+  return text;
+}
+
+std::string FieldTable(const Findings& findings) {
+  std::vector<std::vector<std::string>> rows;
+  for (size_t i = 0; i < findings.fields.size(); ++i) {
+    Names shown;
+    for (const std::string& value : findings.values[i]) shown.push_back(Excerpt(value, 44));
+    rows.push_back(
+        {findings.fields[i], shown.empty() ? "-" : fmt::format("{}", fmt::join(shown, "  |  "))});
+  }
+  return "\n" +
+         Table({{"field", false}, {"sample values", false}}, rows, TerminalWidth().value_or(160));
+}
+
+// Shows the columns that lines in no known format seem to have.
+std::string GuessedColumns(Text lines, Text typical) {
+  pb::Format format;
+  format.set_parser(pb::Format::DELIMITED);
+  format.set_delimiter(std::string(LikelyDelimiter(typical)));
+  if (format.delimiter().empty()) return "";
+  const ByteBuffer padded(lines);
+  Findings findings;
+  findings.fields = SampledFields(format, padded.text());
+  findings.values.resize(findings.fields.size());
+  BatchReader reader(format, findings.fields);
+  for (Text text = padded.text(); !text.empty();) NoteValues(reader.Next(text), findings.values);
+  return FieldTable(findings);
+}
+
+std::string Report(InputFile& file, bool with_fields) {
+  std::string report = Printable(file.path()) + "\n";
+  if (file.is_empty()) return report + "  empty\n";
+  if (file.is_error_log() && !file.recognised())
+    return report + "  an error log; it is left out when it lies among other logs\n";
+  const Findings findings = Examine(file);
+  const pb::FileTally& tally = findings.tally.files(0);
+  report += fmt::format("  format: {}\n  {}{}: {} read, {} rejected, {} skipped\n",
+                        FormatText(file), findings.whole ? "" : "the first ",
+                        Plural(tally.lines(), "line"), WithCommas(tally.counted()),
+                        WithCommas(tally.rejected()), WithCommas(tally.skipped()));
+  for (const pb::BadLine& bad : tally.rejects()) {
+    report += fmt::format("  line {}: {}\n    {}\n", bad.line(), Printable(bad.reason()),
+                          Excerpt(bad.text()));
+  }
+  if (tally.rejected() > tally.counted()) {
+    const std::string& typical = tally.rejects().rbegin()->text();
+    return report + fmt::format("  {}\n{}", FormatHint(typical),
+                                GuessedColumns(findings.first_lines, typical));
+  }
+  return with_fields ? report + FieldTable(findings) : report;
+}
+
+}  // namespace
+
+int Inspect(const Command& command) {
+  ThreadPool pool(command.threads);
+  const InputFiles files = ProbeFiles(ExpandInputs(command.options), command.options, {}, pool);
+  // Rotated logs would repeat one table many times.
+  Names described;
+  for (const std::unique_ptr<InputFile>& file : files) {
+    const size_t known = described.size();
+    const bool is_new =
+        !file->is_empty() &&
+        AddName(described, fmt::format("{}", fmt::join(file->sampled_fields(), " "))) == known;
+    StandardOutput().Write((file == files.front() ? "" : "\n") + Report(*file, is_new));
+  }
+  return 0;
+}
+
+}  // namespace logmill

@@ -1,0 +1,25 @@
+// Jobs as TOML. The keys are the fields of pb::JobOptions.
+#pragma once
+
+#include <functional>
+
+#include "client/job_request.h"
+#include "common/file.h"
+
+namespace logmill {
+
+// Returns each job after the one that it reads, with its paths made relative to the working
+// folder. Throws a usage error that names the file and the line.
+std::vector<JobRequest> ReadJobFile(const Path& path);
+
+// Its paths are absolute, so that the file runs from anywhere.
+std::string WriteJobFile(std::vector<JobRequest> jobs);
+
+// Calls `change` with each path in the options.
+void ChangePaths(pb::JobOptions& options, bool with_inputs,
+                 const std::function<Path(const Path&)>& change);
+
+// The `master` in ~/.config/logmill/config.toml, or nothing.
+std::string ConfiguredMaster();
+
+}  // namespace logmill

@@ -1,0 +1,170 @@
+#include "client/output/delivery.h"
+
+#include <unistd.h>
+
+#include <set>
+
+#include "client/job_request.h"
+#include "client/output/frequency_chart.h"
+#include "client/output/output_folders.h"
+#include "client/output/result_writer.h"
+#include "client/output/row_printer.h"
+#include "client/output/summary.h"
+#include "client/output/terminal.h"
+#include "common/text.h"
+
+namespace logmill {
+namespace {
+
+bool GoesToFolder(const pb::JobOptions& options) {
+  return !options.output().empty() && options.output() != kStandardOutput;
+}
+
+void CheckStatsFile(const Path& path) {
+  const std::string name = Printable(path.native());
+  struct stat status {};
+  if (stat(path.c_str(), &status) != 0) return CheckFolderIsFree(path);
+  if (S_ISDIR(status.st_mode))
+    Fail(Failure::kBadInput, "{}: --stats needs a file, and this is a folder", name);
+  if (access(path.c_str(), W_OK) != 0) FailWithErrno(Failure::kBadInput, name);
+  constexpr off_t kLargestStats = 1 << 20;
+  if (S_ISREG(status.st_mode) && status.st_size > 0 &&
+      (status.st_size > kLargestStats || !IsStatsJson(ReadFile(path)))) {
+    Fail(Failure::kBadInput,
+         "{}: --stats replaces only a file that it wrote itself; choose another name", name);
+  }
+}
+
+void WriteFolders(const Outcome& outcome, const std::vector<int>& jobs, ThreadPool& pool) {
+  const pb::Plan& plan = outcome.submission.plan();
+  std::vector<Path> targets;
+  for (const int job : jobs) {
+    const pb::JobOptions& options = plan.jobs(job).options();
+    if (GoesToFolder(options)) targets.emplace_back(options.output());
+    if (!options.frequency_chart().empty()) targets.emplace_back(options.frequency_chart());
+  }
+
+  OutputFolders folders(targets);
+  std::string messages;
+  for (const int index : jobs) {
+    const pb::Job& job = plan.jobs(index);
+    if (const Path target = job.options().output(); GoesToFolder(job.options())) {
+      File part = File::Create(folders.DraftOf(target) / "part-r-00000")
+                      .Called((target / "part-r-00000").native());
+      WriteResult(job, outcome.rows(index), part, false, pool);
+      part.Close();
+      WriteFile(folders.DraftOf(target) / "_SUCCESS", "");
+      messages += fmt::format("wrote {}\n", part.name());
+    }
+    if (const Path target = job.options().frequency_chart(); !target.empty()) {
+      const std::string problem =
+          DrawFrequencyChart(job.layout(), outcome.rows(index), folders.DraftOf(target));
+      const std::string chart = Printable((target / "freqdist.png").native());
+      messages += problem.empty() ? fmt::format("drew {}\n", chart)
+                                  : fmt::format(
+                                        "{}, so {} is not drawn; to finish it, install gnuplot and "
+                                        "run: cd {} && gnuplot freqdist.gp\n",
+                                        problem, chart, Printable(target.native()));
+    }
+  }
+  folders.Publish();
+  fmt::print(stderr, "{}", messages);
+}
+
+void WriteStats(const pb::Submission& submission, int job) {
+  const Path path = submission.plan().jobs(job).options().stats();
+  if (path.empty()) return;
+  if (path == kStandardOutput) return StandardOutput().Write(StatsJson(submission, job));
+  MakeFolders(path.parent_path());
+  WriteFile(path, StatsJson(submission, job));
+}
+
+void Print(const Outcome& outcome, const std::vector<int>& jobs, ThreadPool& pool) {
+  const pb::Plan& plan = outcome.submission.plan();
+  for (const int index : jobs) {
+    const pb::Job& job = plan.jobs(index);
+    if (job.options().output() != kStandardOutput) continue;
+    if (plan.presentation().from_job_file() && OutputIsTerminal())
+      fmt::print(stderr, "[{}]\n", Printable(job.name()));
+    const std::optional<uint64_t> shown =
+        WriteResult(job, outcome.rows(index), StandardOutput(), OutputIsTerminal(), pool);
+    if (const uint64_t rows = outcome.submission.results(index).rows(); shown && *shown < rows) {
+      fmt::print(stderr, "… {} of {} rows; for more use --top N, -o DIR or a pipe\n", *shown,
+                 WithCommas(rows));
+    }
+  }
+}
+
+void Summarise(const pb::Submission& submission, const std::vector<int>& jobs,
+               const std::optional<Stopwatch>& stopwatch) {
+  const pb::Plan& plan = submission.plan();
+  for (const std::string& path : plan.presentation().left_out())
+    fmt::print(stderr, "left out the error log {}\n", Printable(path));
+  for (const int index : jobs) {
+    const pb::Job& job = plan.jobs(index);
+    const auto& files = submission.results(index).tally().files();
+    if (!job.options().from().empty() && (files.empty() || files[0].rejected() == 0)) continue;
+    fmt::print(stderr, "{}{}",
+               plan.presentation().from_job_file() ? Printable(job.name()) + ": " : "",
+               SummaryText(submission, index,
+                           stopwatch ? std::optional(stopwatch->seconds()) : std::nullopt));
+  }
+}
+
+}  // namespace
+
+void CheckDestinations(const pb::JobOptions& options) {
+  ChooseStyle(options, false);
+  if (GoesToFolder(options)) CheckFolderIsFree(options.output());
+  if (!options.frequency_chart().empty()) CheckFolderIsFree(options.frequency_chart());
+  if (!options.stats().empty() && options.stats() != kStandardOutput)
+    CheckStatsFile(options.stats());
+}
+
+void CheckDestinationsApart(const pb::Plan& plan) {
+  std::set<Path> taken;
+  const auto take = [&](const std::string& path) {
+    if (!taken.insert(Normalised(path)).second)
+      Fail(Failure::kUsage, "{}: two results would be written here", Printable(path));
+  };
+  for (const pb::Job& job : plan.jobs()) {
+    const pb::JobOptions& options = job.options();
+    if (GoesToFolder(options)) take(options.output());
+    if (!options.stats().empty() && !options.stats().starts_with("/dev/") &&
+        options.stats() != kStandardOutput)
+      take(options.stats());
+    if (!options.frequency_chart().empty()) FrequencyColumns(job.layout());
+  }
+}
+
+int Deliver(const Outcome& outcome, const std::optional<Stopwatch>& stopwatch, ThreadPool& pool) {
+  const pb::Submission& submission = outcome.submission;
+  if (submission.status().state() == pb::CANCELLED)
+    Fail(Failure::kCancelled, "the submission {} was cancelled", submission.status().id());
+  std::vector<int> succeeded;
+  std::string failures;
+  for (int index = 0; index < submission.status().jobs_size(); ++index) {
+    const pb::JobStatus& job = submission.status().jobs(index);
+    if (job.state() == pb::SUCCEEDED) {
+      succeeded.push_back(index);
+    } else if (submission.plan().presentation().from_job_file()) {
+      failures += fmt::format("logmill: the job {}: {}\n", Printable(job.name()), job.error());
+    } else {
+      throw Error(submission.results(index).misused() ? Failure::kUsage : Failure::kBadInput,
+                  job.error());
+    }
+  }
+
+  fmt::print(stderr, "{}", failures);
+  WriteFolders(outcome, succeeded, pool);
+  for (const int job : succeeded) WriteStats(submission, job);
+  try {
+    Print(outcome, succeeded, pool);
+  } catch (const Error& error) {
+    if (error.kind() != Failure::kClosedPipe || failures.empty()) throw;
+  }
+  Summarise(submission, succeeded, stopwatch);
+  return failures.empty() ? 0 : 1;
+}
+
+}  // namespace logmill

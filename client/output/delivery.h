@@ -1,0 +1,17 @@
+// From an ended submission to what the user gets: rows, folders, the chart and the summary.
+#pragma once
+
+#include "client/outcome.h"
+#include "client/output/status_view.h"
+#include "common/thread_pool.h"
+
+namespace logmill {
+
+// These throw, before any work, if a result could not be delivered or would destroy something.
+void CheckDestinations(const pb::JobOptions& options);
+void CheckDestinationsApart(const pb::Plan& plan);
+
+// Returns the exit status.
+int Deliver(const Outcome& outcome, const std::optional<Stopwatch>& stopwatch, ThreadPool& pool);
+
+}  // namespace logmill

@@ -1,0 +1,38 @@
+#include "client/output/json.h"
+
+#include <fmt/core.h>
+
+#include "common/text.h"
+
+namespace logmill {
+
+void AppendJsonString(Text text, ByteBuffer& out) {
+  const auto is_plain = [](char c) { return c >= ' ' && c < 0x7F && c != '"' && c != '\\'; };
+  out.Append('"');
+  while (true) {
+    const Text plain = Between(text.data(), std::ranges::find_if_not(text, is_plain));
+    out.Append(plain);
+    text.remove_prefix(plain.size());
+    if (text.empty()) break;
+
+    const char* begin = text.data();
+    const int32_t code_point = TakeCodePoint(text);
+    if (code_point < 0) {
+      out.Append(fmt::format("\\\\x{:02x}", static_cast<uint8_t>(*begin)));
+    } else if (code_point < ' ' || (code_point >= 0x7F && code_point < 0xA0)) {
+      out.Append(fmt::format("\\u{:04x}", code_point));
+    } else {
+      if (code_point < 0x7F) out.Append('\\');
+      out.Append(Between(begin, text.data()));
+    }
+  }
+  out.Append('"');
+}
+
+std::string JsonString(Text text) {
+  ByteBuffer out;
+  AppendJsonString(text, out);
+  return std::string(out.text());
+}
+
+}  // namespace logmill

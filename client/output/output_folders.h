@@ -1,0 +1,43 @@
+#pragma once
+
+#include <list>
+#include <map>
+
+#include "client/interrupt.h"
+#include "common/file.h"
+
+namespace logmill {
+
+// The same for all spellings of one path.
+Path Normalised(const Path& folder);
+
+// Throws unless a folder can be made at this path.
+void CheckFolderIsFree(const Path& folder);
+
+// New folders that appear whole or not at all. One may lie inside another.
+class OutputFolders {
+ public:
+  explicit OutputFolders(const std::vector<Path>& folders);
+
+  // Where to write, for now, what belongs in `folder`.
+  [[nodiscard]] const Path& DraftOf(const Path& folder) const {
+    return drafts_.at(Normalised(folder));
+  }
+
+  void Publish();
+
+ private:
+  struct Outermost {
+    explicit Outermost(const Path& folder)
+        : target(folder), draft(folder), discard([this] { draft.Discard(); }) {}
+
+    Path target;
+    Draft draft;
+    OnInterrupt discard;
+  };
+
+  std::list<Outermost> outermost_;
+  std::map<Path, Path> drafts_;
+};
+
+}  // namespace logmill

@@ -1,0 +1,94 @@
+#include "client/output/result_writer.h"
+
+#include <map>
+
+#include "client/output/row_printer.h"
+#include "client/output/terminal.h"
+#include "engine/rows/merge_runs.h"
+#include "engine/rows/row_codec.h"
+
+namespace logmill {
+namespace {
+
+constexpr uint64_t kRowsOnTerminal = 20;
+
+// Calls `visit(cells)` for each row until it returns false, and returns whether it never did.
+template <typename Visit>
+bool ForEachRow(std::span<const Text> rows, const RowCodec& codec, Visit visit) {
+  Arena arena;
+  std::vector<Text> cells(codec.columns());
+  return std::ranges::all_of(rows, [&](Text row) {
+    arena.Clear();
+    codec.Decode(row, cells.data(), arena);
+    return visit(std::span<const Text>(cells));
+  });
+}
+
+// Gives the first `top` rows of all, or of each period.
+void VisitTop(const pb::Job& job, uint64_t top, bool per_period, std::vector<Run> runs,
+              ThreadPool& pool, const std::function<void(std::span<const Text>)>& visit) {
+  const RowCodec codec(job.layout());
+  std::map<std::string, uint64_t, std::less<>> taken;
+  const auto take = [&](std::span<const Text> rows, Text /*rendered*/) {
+    return ForEachRow(rows, codec, [&](std::span<const Text> cells) {
+      const Text period = per_period ? cells[0] : "";
+      auto count = taken.find(period);
+      if (count == taken.end()) count = taken.emplace(period, 0).first;
+      if (count->second++ < top) visit(cells);
+      return per_period || count->second < top;
+    });
+  };
+  MergeRuns(std::move(runs), {.render = nullptr, .take = take}, pool);
+}
+
+}  // namespace
+
+std::optional<uint64_t> WriteResult(const pb::Job& job, std::vector<Run> runs, File& to,
+                                    bool on_terminal, ThreadPool& pool) {
+  const pb::JobOptions& options = job.options();
+  const Style style = ChooseStyle(options, on_terminal);
+  std::vector<Heading> headings;
+  for (const auto& column : job.layout().columns())
+    headings.push_back({column.name(), column.type() == pb::RowLayout::NUMBER});
+  const bool per_period =
+      options.has_top() &&
+      (!options.per().empty() || (!options.from().empty() && headings[0].name == "period"));
+
+  if (style.kind == Style::Kind::kTable) {
+    const bool glimpse = options.as().empty() && !options.has_top();
+    const uint64_t top = options.has_top() ? options.top() : glimpse ? kRowsOnTerminal : UINT64_MAX;
+    std::vector<std::vector<std::string>> rows;
+    VisitTop(job, top, per_period, std::move(runs), pool,
+             [&](std::span<const Text> cells) { rows.emplace_back(cells.begin(), cells.end()); });
+    to.Write(Table(headings, rows, on_terminal ? TerminalWidth() : std::nullopt));
+    return glimpse ? std::optional(rows.size()) : std::nullopt;
+  }
+
+  const RowPrinter printer(headings, style);
+  to.Write(printer.Header());
+  if (options.has_top()) {
+    ByteBuffer out;
+    VisitTop(job, options.top(), per_period, std::move(runs), pool,
+             [&](std::span<const Text> cells) {
+               printer.Append(cells, out);
+               if (out.size() > (256 << 10)) to.Write(std::exchange(out, {}).text());
+             });
+    to.Write(out.text());
+    return std::nullopt;
+  }
+  const RowCodec codec(job.layout());
+  const auto render = [&](std::span<const Text> rows, ByteBuffer& out) {
+    ForEachRow(rows, codec, [&](std::span<const Text> cells) {
+      printer.Append(cells, out);
+      return true;
+    });
+  };
+  const auto write = [&](std::span<const Text> /*rows*/, Text rendered) {
+    to.Write(rendered);
+    return true;
+  };
+  MergeRuns(std::move(runs), {render, write}, pool);
+  return std::nullopt;
+}
+
+}  // namespace logmill
