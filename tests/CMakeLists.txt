@@ -1,2 +1,19 @@
 add_executable(logmill-generate bench/generate.cc)
 target_link_libraries(logmill-generate PRIVATE common warnings)
+
+find_package(GTest REQUIRED CONFIG)
+file(GLOB_RECURSE unit_tests CONFIGURE_DEPENDS *_test.cc)
+add_executable(logmill-unit-tests ${unit_tests})
+target_link_libraries(logmill-unit-tests PRIVATE scheduling GTest::gmock GTest::gtest_main warnings)
+
+# Always compiled, so that they cannot rot; linked only where libFuzzer is.
+add_custom_target(fuzzers)
+foreach(name lines formats expressions)
+  add_library(fuzz-${name}-code OBJECT fuzz/${name}.cc)
+  target_link_libraries(fuzz-${name}-code PUBLIC engine PRIVATE warnings)
+  if(LOGMILL_SANITIZE MATCHES fuzzer)
+    add_executable(fuzz-${name})
+    target_link_libraries(fuzz-${name} PRIVATE fuzz-${name}-code -fsanitize=fuzzer)
+    add_dependencies(fuzzers fuzz-${name})
+  endif()
+endforeach()

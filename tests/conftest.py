@@ -1,0 +1,26 @@
+import pytest
+
+pytest.register_assert_rewrite("harness")
+
+from harness import Cluster  # noqa: E402
+
+
+@pytest.fixture(autouse=True)
+def own_folder(tmp_path, monkeypatch):
+    """Each test has its own working folder and home, and knows of no master."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    monkeypatch.delenv("LOGMILL_MASTER", raising=False)
+
+
+@pytest.fixture(scope="session")
+def cluster(tmp_path_factory):
+    """Three workers, for tests that do them no harm."""
+    with Cluster(tmp_path_factory.mktemp("cluster")) as shared:
+        yield shared
+
+
+@pytest.fixture(params=["embedded", "cluster"])
+def place(request):
+    """The flags that make a command run in each of the two places."""
+    return request.getfixturevalue("cluster").flags if request.param == "cluster" else []

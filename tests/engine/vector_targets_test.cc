@@ -1,0 +1,147 @@
+// Each vector target that this machine can run, and the scalar one, against plain loops.
+#include <gtest/gtest.h>
+#include <hwy/targets.h>
+
+#include <random>
+#include <sstream>
+
+#include "common/text.h"
+#include "engine/format/known_formats.h"
+#include "engine/format/parser.h"
+#include "engine/format/vector_scan.h"
+#include "engine/rows/row_sorter.h"
+#include "proto/plan.pb.h"
+
+namespace logmill {
+namespace {
+
+class VectorTarget : public testing::TestWithParam<int64_t> {
+ protected:
+  void SetUp() override { hwy::SetSupportedTargetsForTest(GetParam()); }
+  void TearDown() override { hwy::SetSupportedTargetsForTest(0); }
+
+  size_t Below(size_t limit) { return random_() % limit; }
+
+  // Mostly filler, so that the bytes that matter fall anywhere in a vector.
+  std::string RandomText(Text alphabet) {
+    std::string text(Below(300), 'x');
+    for (size_t i = Below(40); i > 0 && !text.empty(); --i)
+      text[Below(text.size())] = alphabet[Below(alphabet.size())];
+    return text;
+  }
+
+  // With more of the same after it, which a loop that overran would find.
+  Text Padded(const std::string& text) {
+    return arena_.Keep(text + text + text).substr(0, text.size());
+  }
+
+  std::string Damaged(std::string line) {
+    static const Names kBits = {"\"",  "\\", " ", "\\\"", ", ",        " : ",
+                                "[",   "]",  "-", "7",    "\" 500 1 ", std::string(70, 'y'),
+                                "\xFF"};
+    for (size_t edits = Below(3); edits > 0; --edits)
+      line.replace(Below(line.size()), Below(3), kBits[Below(kBits.size())]);
+    return Below(4) == 0 ? line.substr(0, Below(line.size())) : line;
+  }
+
+ private:
+  std::mt19937 random_{1};
+  Arena arena_;
+};
+
+TEST_P(VectorTarget, FindsLineEnds) {
+  for (int round = 0; round < 1000; ++round) {
+    const std::string text = RandomText("\n\n\r\x8A");
+    std::vector<uint32_t> expected;
+    for (uint32_t i = 0; i < text.size(); ++i) {
+      if (text[i] == '\n') expected.push_back(i);
+    }
+    std::vector<uint32_t> found(text.size() + 2);
+    found.resize(FindLineEnds(Padded(text), found.data()));
+    ASSERT_EQ(found, expected) << text;
+  }
+}
+
+TEST_P(VectorTarget, ReadsColumns) {
+  for (int round = 0; round < 3000; ++round) {
+    const Text delimiter = round % 2 == 0 ? "|" : "|x";
+    const Text line = Padded(RandomText("|||\xFC"));
+    const Names expected = Split(line, delimiter);
+    const char* cursor = line.data();
+    for (size_t next = 0; next < expected.size() + 2;) {
+      const size_t skip = Below(12);
+      Text value;
+      ReadColumn(delimiter, skip, {&line, 1}, &cursor, &value);
+      next += skip + 1;
+      ASSERT_EQ(IsAbsent(value), next > expected.size()) << line;
+      ASSERT_EQ(value, next > expected.size() ? "" : expected[next - 1]) << line;
+    }
+  }
+}
+
+TEST_P(VectorTarget, SplitsWords) {
+  for (int round = 0; round < 3000; ++round) {
+    const Text delimiter = std::array<Text, 3>{"", "|", "|x"}[round % 3];
+    const std::string line = RandomText("| \t\v\f\r\b\x0E\xA0");
+    std::istringstream stream(line);
+    Names expected = delimiter.empty() ? Names(std::istream_iterator<std::string>(stream), {})
+                                       : Split(line, delimiter);
+    std::erase(expected, "");
+    std::vector<Text> words;
+    SplitWords(Padded(line), delimiter, words);
+    ASSERT_EQ(Names(words.begin(), words.end()), expected) << line;
+  }
+}
+
+TEST_P(VectorTarget, ReadsLinesAsTheTemplateDefines) {
+  const KnownFormat& known =
+      *std::ranges::find(KnownFormats(), "ingress-nginx", &KnownFormat::name);
+  pb::Format format;
+  format.add_patterns(known.patterns[0]);
+  Names names;
+  for (const Step& step : known.sign.steps()) names.push_back(step.name);
+  const std::unique_ptr<Parser> parser = MakeTemplateParser(format);
+  parser->Select(names);
+
+  Batch batch;
+  for (uint32_t row = 0; row < 20'000; ++row) {
+    batch.rows.push_back(row);
+    batch.lines.push_back(Padded(Damaged(
+        R"(192.0.2.1 - - [05/Mar/2024:10:00:02 +0000] "GET /a HTTP/1.1" 200 87 "-" "demo/1" 143 0.031 [web] [] 192.0.2.21:80 87 0.010 200 7f3a)")));
+  }
+  std::vector<Column> columns(names.size());
+  parser->Parse(batch, columns.data());
+  EXPECT_GT(batch.rows.size(), 5000);
+  EXPECT_GT(batch.rejections.size(), 2000);
+
+  std::vector<Text> expected(names.size());
+  for (uint32_t row = 0; row < batch.lines.size(); ++row) {
+    const bool whole = known.sign.Read(batch.lines[row], expected.data()).whole;
+    ASSERT_EQ(std::ranges::binary_search(batch.rows, row), whole) << batch.lines[row];
+    for (size_t i = 0; whole && i < names.size(); ++i) {
+      ASSERT_EQ(columns[i][row], expected[i]) << names[i] << " of " << batch.lines[row];
+    }
+  }
+}
+
+TEST_P(VectorTarget, SortsRows) {
+  std::vector<Text> rows;
+  rows.reserve(70'000);
+  for (int i = 0; i < 70'000; ++i)
+    rows.push_back(Padded(RandomText("a\xFF").substr(0, Below(40)) + std::to_string(i) + '\0'));
+  std::vector<Text> expected = rows;
+  std::ranges::sort(expected);
+  RowSorter().Sort(rows);
+  EXPECT_TRUE(rows == expected);
+}
+
+INSTANTIATE_TEST_SUITE_P(All, VectorTarget, testing::ValuesIn(hwy::SupportedAndGeneratedTargets()),
+                         [](const auto& target) { return hwy::TargetName(target.param); });
+
+TEST(VectorTargets, IncludeOneWithoutVectors) {
+  const std::vector<int64_t> targets = hwy::SupportedAndGeneratedTargets();
+  EXPECT_TRUE(targets.back() == HWY_SCALAR || targets.back() == HWY_EMU128);
+}
+
+}  // namespace
+}  // namespace logmill

@@ -1,0 +1,63 @@
+// Any bytes as a log. The first byte chooses how they are read.
+#include "engine/format/batch_reader.h"
+#include "engine/format/detect.h"
+#include "engine/input/container_log.h"
+#include "tests/fuzz/run_job.h"
+
+namespace logmill {
+namespace {
+
+pb::JobOptions Reading(char choice) {
+  pb::JobOptions options;
+  if (choice == '|') options.set_delimiter("|");
+  if (choice == ':') options.set_delimiter("::");
+  if (choice == ',') options.set_format("csv");
+  if (choice == 'w') options.set_split("");
+  if (choice == 'p') options.set_pattern(R"(^(?P<host>\S+) (?P<time>\S+) (?P<url>.*))");
+  return options;
+}
+
+ByteBuffer Unwrapped(Text text) {
+  std::unique_ptr<ByteStream> stream = std::make_unique<TextStream>(text);
+  if (!DetectContainer(text).empty())
+    stream = UnwrapContainer(std::make_unique<PeekableStream>(std::move(stream)));
+  ByteBuffer lines;
+  stream->Fill(lines, 2 * text.size() + 2);
+  return lines;
+}
+
+void Fuzz(char choice, Text bytes) {
+  pb::JobOptions options = Reading(choice);
+  const ByteBuffer lines = Unwrapped(bytes);
+  const pb::Format format =
+      FormatDetector(options, {"url"}).Detect(lines.text(), lines.text() != bytes).format;
+  const Names fields = SampledFields(format, lines.text());
+  FormatHint(bytes);
+
+  // However the text is cut, each line meets the same fate.
+  const pb::FileTally plain = RunJob(options, format, lines.text(), kDefaultPieceSize);
+  options.add_by("host, user, method, url, path, query, protocol, status, bytes, referer, agent");
+  options.add_by("vhost, forwarded_for, duration, word, c1");
+  const pb::FileTally wide = RunJob(options, format, lines.text(), 1);
+  Require(plain.lines() == wide.lines() && plain.skipped() == wide.skipped());
+  const bool positional =
+      format.parser() == pb::Format::DELIMITED || format.parser() == pb::Format::CSV;
+  Require(positional || plain.rejected() == wide.rejected());
+
+  options.clear_by();
+  options.set_per("week");
+  options.set_time(positional ? "c1" : "time");
+  options.add_agg("distinct(host), max(time), p90(bytes), mean(duration)");
+  RunJob(options, format, lines.text(), 64);
+}
+
+}  // namespace
+}  // namespace logmill
+
+extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
+  try {
+    if (size > 0) logmill::Fuzz(data[0], {data + 1, size - 1});
+  } catch (const logmill::Error&) {
+  }
+  return 0;
+}

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstdlib>
+
+#include "common/error.h"
+#include "engine/expr/query.h"
+#include "engine/input/stream_source.h"
+#include "engine/job/map.h"
+#include "engine/job/reduce.h"
+#include "engine/job/tally.h"
+#include "engine/rows/row_codec.h"
+
+namespace logmill {
+
+class TextStream final : public ByteStream {
+ public:
+  explicit TextStream(Text text) : text_(text) {}
+  size_t Read(char* to, size_t size) override {
+    const Text taken = text_.substr(0, size);
+    Copy(taken, to);
+    text_.remove_prefix(taken.size());
+    return taken.size();
+  }
+
+ private:
+  Text text_;
+};
+
+inline void Require(bool condition) {
+  if (!condition) std::abort();
+}
+
+// Takes `text` through the whole engine. An Error is a fair answer to bad input; a crash is not.
+inline pb::FileTally RunJob(const pb::JobOptions& options, const pb::Format& format, Text text,
+                            size_t piece_size) {
+  static ThreadPool pool(1);
+  pb::Task task;
+  pb::Job& job = *task.add_jobs();
+  *job.mutable_options() = options;
+  job.add_numeric_fields("bytes");
+  task.add_extents();
+  const auto open = [&](const pb::Extent&) {
+    return std::make_unique<StreamSource>([text] { return std::make_unique<TextStream>(text); },
+                                          "input", std::make_shared<pb::Format>(format),
+                                          piece_size);
+  };
+  MapOutput output = std::move(Map(task, open, pool, {})[0]);
+  if (NeedsRegroup(job)) output.groups = Regroup(job, std::move(output.groups), pool, {});
+
+  Names columns;
+  const RowCodec codec(Query(job, columns).layout);
+  std::vector<Text> cells(codec.columns());
+  Arena arena;
+  for (const RowBlocks& run : Reduce(job, std::move(output.groups), pool, {})) {
+    for (const auto& block : run) {
+      for (size_t row = 0; row < block->size(); ++row) {
+        Require(row == 0 || (*block)[row - 1] < (*block)[row]);
+        codec.Decode((*block)[row], cells.data(), arena);
+      }
+    }
+  }
+  pb::FileTally total = TotalOf(output.tally);
+  Require(total.counted() + total.filtered() + total.rejected() <= total.lines());
+  return total;
+}
+
+}  // namespace logmill

@@ -1,0 +1,169 @@
+"""Runs the real programs: the client, and clusters of daemons on loopback."""
+
+import json
+import os
+import re
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[1]
+BIN = Path(os.environ.get("LOGMILL_BIN", ROOT / "build/bin"))
+
+
+def as_bytes(text):
+    return text if isinstance(text, bytes) else str(text).encode(errors="surrogateescape")
+
+
+def write(path, content):
+    """Writes bytes, text or a list of lines, and returns the path."""
+    if isinstance(content, list):
+        content = b"".join(as_bytes(line) + b"\n" for line in content)
+    path = Path(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(as_bytes(content))
+    return path
+
+
+def real_log(name):
+    path = ROOT.parent / "shared/data" / name
+    if not path.exists():
+        pytest.skip("the real logs in ../shared/data are absent")
+    return path
+
+
+def generated_log(path, shape, lines, keys):
+    command = [BIN / "logmill-generate", shape, str(lines), str(keys), "7"]
+    return write(path, subprocess.check_output(command))
+
+
+def line(url="/", host="192.0.2.1", time="05/Mar/2024:10:00:01 +0000", status=200, size=5, tail=""):
+    return f'{host} - - [{time}] "GET {url} HTTP/1.1" {status} {size}{tail}'
+
+
+class Run:
+    def __init__(self, process):
+        self.status = process.returncode
+        self.out = process.stdout
+        self.text = process.stdout.decode(errors="surrogateescape")
+        self.err = process.stderr.decode()
+
+    @property
+    def rows(self):
+        return [tuple(row.split("\t")) for row in self.text.split("\n")[:-1]]
+
+    @property
+    def objects(self):
+        return [json.loads(row) for row in self.out.splitlines()]
+
+
+def logmill(*arguments, status=0, **options):
+    command = [BIN / "logmill", *map(as_bytes, arguments)]
+    run = Run(subprocess.run(command, capture_output=True, timeout=120, **options))
+    assert run.status == status, run.err
+    return run
+
+
+def refusal(*arguments, status=1, **options):
+    """The message of a command that must fail and print no result."""
+    run = logmill(*arguments, status=status, **options)
+    assert run.out == b""
+    return run.err
+
+
+def counted(*arguments, **options):
+    """The rows and the accounting, which must not change when every line lies on a border."""
+    results = []
+    for splitting in ([], ["--split-size", "61", "--threads", "3"]):
+        run = logmill(*arguments, *splitting, "--stats", "stats.json", **options)
+        results.append((run.rows, json.loads(Path("stats.json").read_text())))
+    (rows, stats), (split_rows, split_stats) = results
+    assert (split_rows, split_stats) == (rows, stats)
+    assert stats["lines"] == sum(stats[k] for k in ("counted", "filtered", "rejected", "skipped"))
+    return rows, stats
+
+
+def peak_mebibytes(pid):
+    return int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) / 1024
+
+
+def eventually(check, seconds=15):
+    deadline = time.monotonic() + seconds
+    while not (result := check()):
+        assert time.monotonic() < deadline, "waited too long"
+        time.sleep(0.02)
+    return result
+
+
+class Daemon:
+    def __init__(self, program, folder, arguments):
+        self.folder = folder
+        self.command = [BIN / program, "--data-dir", folder, *arguments]
+        self.log = folder.with_suffix(".log")
+        self.address = "127.0.0.1:0"
+        self.start()
+
+    def start(self):
+        """Starts it, or starts it again at the same address."""
+        with self.log.open("w") as log:
+            self.process = subprocess.Popen([*self.command, "--listen", self.address], stderr=log)
+
+        def listening():
+            assert self.process.poll() is None, self.log.read_text()
+            return re.search(r"listening on (\S+)", self.log.read_text())
+
+        self.address = eventually(listening)[1]
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    def stop(self):
+        if self.process.poll() is None:
+            self.process.send_signal(signal.SIGCONT)
+            self.process.terminate()
+            assert self.process.wait(timeout=30) == 0, self.log.read_text()
+
+
+class Cluster:
+    """A master and workers w1, w2, … with the credentials that `logmill certs` makes."""
+
+    def __init__(self, folder, workers=3, master_options=()):
+        self.folder = folder
+        self.certs = folder / "certs"
+        logmill("certs", self.certs, "--master", "localhost", "--workers", "w1,w2,w3,w4")
+        options = ["--tls", self.certs / "master", *master_options]
+        self.master = Daemon("logmill-master", folder / "master", options)
+        self.flags = ["--master", self.master.address, "--tls", self.certs / "client"]
+        self.workers = {}
+        for number in range(1, workers + 1):
+            self.add_worker(f"w{number}")
+
+    def add_worker(self, name, *options):
+        tls = self.certs / "workers" / name
+        options = ["--master", self.master.address, "--name", name, "--tls", tls, *options]
+        self.workers[name] = Daemon("logmill-worker", self.folder / name, options)
+        self.await_state(name, "alive")
+
+    def await_state(self, name, state):
+        eventually(lambda: self.roster().get(name, {}).get("state") == state)
+
+    def roster(self):
+        return {row["name"]: row for row in self.run("workers", "--as", "json").objects}
+
+    def run(self, *arguments, **options):
+        return logmill(*arguments, *self.flags, **options)
+
+    def start(self, *arguments, **options):
+        command = [BIN / "logmill", *map(as_bytes, [*arguments, *self.flags])]
+        return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, **options)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        for daemon in [*self.workers.values(), self.master]:
+            daemon.stop()
