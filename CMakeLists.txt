@@ -34,6 +34,7 @@ endfunction()
 function(logmill_program name)
   add_executable(${name} main.cc)
   target_link_libraries(${name} PRIVATE ${ARGN} warnings allocator)
+  target_link_options(${name} PRIVATE -static-libstdc++ -static-libgcc -Wl,--gc-sections)
   install(TARGETS ${name})
 endfunction()
 

@@ -31,8 +31,7 @@ find_libraries(protobuf MODULES protobuf)
 find_libraries(grpc MODULES grpc++ protobuf)
 find_libraries(engine MODULES libhwy libhwy-contrib libisal liblzma libzstd re2 absl_time
                NAMES bz2 simdjson)
-find_libraries(spdlog NAMES spdlog)
-target_compile_definitions(lib::spdlog INTERFACE SPDLOG_COMPILED_LIB SPDLOG_SHARED_LIB
-                                                 SPDLOG_FMT_EXTERNAL)
+find_libraries(spdlog NAMES spdlog fmt)
+target_compile_definitions(lib::spdlog INTERFACE SPDLOG_COMPILED_LIB SPDLOG_FMT_EXTERNAL)
 find_libraries(sqlite MODULES sqlite3)
 find_libraries(jemalloc NAMES jemalloc_pic)

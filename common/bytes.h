@@ -39,19 +39,36 @@ inline Text Between(const char* begin, const char* end) {
 
 inline const char* EndOf(Text text) { return text.data() + text.size(); }
 
-// Returns the end of the copy. Cells are short, and for them a call to memcpy costs more than
-// the copying.
+// Four runs of 16 bytes that cover any size from 16 to 64. Keys and cells are mostly that long, and
+// code that branched on their sizes would mispredict every other time.
+inline bool FitsQuarters(size_t size) { return size - 16 <= 48; }
+
+template <typename Visit>
+[[gnu::always_inline]] inline void ForEachQuarter(size_t size, Visit visit) {
+  const size_t last = size - 16;
+  visit(0);
+  visit(std::min<size_t>(16, last));
+  visit(std::min<size_t>(32, last));
+  visit(last);
+}
+
+inline bool Equal(Text a, Text b) {
+  if (a.size() != b.size() || !FitsQuarters(a.size())) return a == b;
+  Uint128 different = 0;
+  ForEachQuarter(a.size(), [&](size_t at) {
+    different |= Load<Uint128>(a.data() + at) ^ Load<Uint128>(b.data() + at);
+  });
+  return different == 0;
+}
+
+// Returns the end of the copy.
 inline char* Copy(Text text, char* to) {
   const char* from = text.data();
   const size_t size = text.size();
-  if (size > 64) {
+  if (FitsQuarters(size)) {
+    ForEachQuarter(size, [&](size_t at) { std::memcpy(to + at, from + at, 16); });
+  } else if (size > 64) {
     std::memcpy(to, from, size);
-  } else if (size >= 16) {
-    const size_t last = size - 16;
-    for (const size_t at :
-         {size_t{0}, std::min<size_t>(16, last), std::min<size_t>(32, last), last}) {
-      std::memcpy(to + at, from + at, 16);
-    }
   } else if (size >= 8) {
     std::memcpy(to, from, 8);
     std::memcpy(to + size - 8, from + size - 8, 8);

@@ -122,7 +122,8 @@ std::string SuggestName(Text wrong, const std::vector<std::string>& names) {
   std::string suggestion;
   size_t best = std::max<size_t>(2, wrong.size() / 2) + 1;
   for (const std::string& name : names) {
-    const size_t distance = EditDistance(wrong, name);
+    const size_t distance =
+        std::ranges::is_permutation(wrong, name) ? 1 : EditDistance(wrong, name);
     if (distance >= best || distance >= std::max(wrong.size(), name.size())) continue;
     best = distance;
     suggestion = fmt::format("; did you mean '{}'?", Printable(name));

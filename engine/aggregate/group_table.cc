@@ -15,8 +15,15 @@ constexpr size_t kFewestSlots = 4 << 10;
 constexpr size_t kMostSlots = 128 << 10;
 constexpr size_t kFirstCompaction = 1 << 20;  // Records.
 
-uint64_t Hash(Text key, uint64_t seed) {
-  return XXH3_64bits_withSeed(key.data(), key.size(), seed);
+[[gnu::flatten]] inline uint64_t Hash(Text key, uint64_t seed) {
+  if (!FitsQuarters(key.size())) return XXH3_64bits_withSeed(key.data(), key.size(), seed);
+  std::array<char, 64> spread;
+  char* to = spread.data();
+  ForEachQuarter(key.size(), [&](size_t at) {
+    std::memcpy(to, key.data() + at, 16);
+    to += 16;
+  });
+  return XXH3_64bits_withSeed(spread.data(), spread.size(), seed + key.size());
 }
 
 }  // namespace

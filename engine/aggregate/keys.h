@@ -8,7 +8,8 @@
 namespace logmill {
 
 // Each part but the last has its length before it. A missing part is always "-".
-inline Text JoinKey(std::span<const Column> parts, uint32_t row, Arena& arena) {
+[[gnu::always_inline]] inline Text JoinKey(std::span<const Column> parts, uint32_t row,
+                                           Arena& arena) {
   const auto part = [row](Column column) { return column[row].empty() ? kMissing : column[row]; };
   if (parts.size() <= 1) return parts.empty() ? Text("") : part(parts[0]);
   size_t limit = 0;

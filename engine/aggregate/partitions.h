@@ -40,7 +40,7 @@ class Record {
 class Partition {
  public:
   // Adds a record whose state is zero.
-  Record Add(uint64_t hash, Text key, size_t state_size, uint32_t mark = 0) {
+  [[gnu::always_inline]] Record Add(uint64_t hash, Text key, size_t state_size, uint32_t mark = 0) {
     char* at = Allocate(Record::kHeaderSize + state_size + key.size());
     Store(at, static_cast<uint32_t>(hash));
     Store(at + 4, static_cast<uint32_t>(key.size()) | mark);

@@ -36,7 +36,8 @@ class RecordIndex {
         slots_[at] = reinterpret_cast<uint64_t>(record.address()) << 16 | tag;
         return record;
       }
-      if ((slot & 0xFFFF) == tag && RecordIn(slot).key(state_size) == key) return RecordIn(slot);
+      if ((slot & 0xFFFF) == tag && Equal(RecordIn(slot).key(state_size), key))
+        return RecordIn(slot);
     }
   }
 

@@ -76,10 +76,10 @@ Names BatchReader::ProducerFields(Text text) {
 }
 
 void BatchReader::SplitRecords(Text& text) {
-  batch_.lines.clear();
   batch_.rejections.clear();
   batch_.arena.Clear();
   const size_t leave = text.size() - std::min(text.size(), kBatchBytes);
+  if (has_rows_ || has_quoting_ || text.empty()) batch_.lines.clear();
   if (has_rows_) {
     while (text.size() > leave) batch_.lines.push_back(TakeWithLength(text));
   } else if (has_quoting_) {
@@ -106,7 +106,7 @@ void BatchReader::SplitLines(Text& text) {
   const Text window = text.substr(0, kBatchBytes);
   const size_t count = FindLineEnds(window, RoomFor(window.size() + 2, line_ends_));
   if (count == 0) {
-    batch_.lines.push_back(TakeUntil(text, '\n'));
+    batch_.lines.assign(1, TakeUntil(text, '\n'));
     return;
   }
   batch_.lines.resize(count);

@@ -103,7 +103,7 @@ Detection DetectW3c(Text sample, size_t header) {
   const bool cloudfront = IndexOf(detection.format.columns(), "x-edge-location").has_value();
   if (cloudfront) detection.format.set_name("cloudfront");
   ForEachLine(sample.substr(header), [&](Text line) {
-    if (line.starts_with('#')) return true;
+    if (SyslogMessage(line).value_or(line).starts_with('#')) return true;
     if (Contains(line, "\t")) detection.format.set_delimiter("\t");
     return false;
   });
@@ -116,8 +116,10 @@ Detection DetectJson(Text sample) {
     return std::ranges::any_of(marks, [&](Text mark) { return Contains(sample, mark); });
   };
   const bool messages = Contains(sample, R"("msg":)");
-  const bool servers_own = has_any({R"("logger":"http.)", R"("logger":"admin)", R"("logger":"tls)",
-                                    R"("RequestPath":)", R"("msg":"Traefik )"});
+  const bool servers_own =
+      has_any({R"("logger":"http.)", R"("logger":"admin)", R"("logger":"tls)", R"("RequestPath":)",
+               R"("msg":"Traefik )", R"("msg":"using provided config)",
+               R"("msg":"using config from file)"});
   const bool requests = has_any(
       {R"("http.log.access)", R"("RequestPath":)", R"("request_uri":)", R"("remote_addr":)"});
   Detection detection{Named(pb::Format::JSON, "json"), requests || !messages || !servers_own};

@@ -1,6 +1,8 @@
 // One JSON object on each line. Keys nest with dots.
 #include <simdjson.h>
 
+#include <array>
+
 #include "common/text.h"
 #include "engine/format/json_string.h"
 #include "engine/format/parser.h"
@@ -22,9 +24,18 @@ class JsonParser final : public Parser {
 
   [[nodiscard]] Names List(const Batch& sample) override {
     Names names;
+    Names of_line;
     Arena arena;
-    listed_ = &names;
-    for (const uint32_t row : sample.rows) ReadLine(sample.lines[row], arena);
+    listed_ = &of_line;
+    StartBatch(sample);
+    for (const uint32_t row : sample.rows) {
+      row_ = row;
+      of_line.clear();
+      if (!ReadLine(sample.lines[row], arena) || IsMessage()) continue;
+      for (const std::string& name : of_line) {
+        if (names.size() < kMaxListed) AddName(names, name);
+      }
+    }
     listed_ = nullptr;
     return names;
   }
@@ -43,18 +54,16 @@ class JsonParser final : public Parser {
     keys_.resize(wanted.size());
     for (size_t i = 0; i < wanted.size(); ++i) {
       keys_[i].path = wanted[i];
-      keys_by_size_.resize(std::max(keys_by_size_.size(), wanted[i].size() + 1));
-      keys_by_size_[wanted[i].size()].push_back(&keys_[i]);
+      if (!wanted[i].empty()) keys_by_digest_[Digest(wanted[i])].push_back(&keys_[i]);
     }
   }
 
   void Parse(Batch& batch, Column* columns) override {
-    height_ = batch.lines.size();
-    for (Key& key : keys_) key.seen = false;
+    StartBatch(batch);
     KeepRows(batch.rows, [&](uint32_t row) {
       row_ = row;
       const Text line = batch.lines[row];
-      if (ReadLine(line, batch.arena)) return !has_messages_ || !IsMessage();
+      if (ReadLine(line, batch.arena)) return !IsMessage();
       if (!has_messages_ || Trim(line).starts_with('{') || !IsPlainMessage(line)) {
         batch.Reject(row, "not a whole JSON object");
       }
@@ -72,6 +81,11 @@ class JsonParser final : public Parser {
     bool seen = false;  // In this batch. Most keys are other producers' and never are.
   };
 
+  void StartBatch(const Batch& batch) {
+    height_ = batch.lines.size();
+    for (Key& key : keys_) key.seen = false;
+  }
+
   // nginx's and Traefik's messages are text, even where their requests are JSON.
   static bool IsPlainMessage(Text line) {
     return !line.ends_with('}') &&
@@ -83,7 +97,7 @@ class JsonParser final : public Parser {
   }
 
   [[nodiscard]] bool IsMessage() const {
-    if (IsAbsent(ValueOf(message_))) return false;
+    if (!has_messages_ || IsAbsent(ValueOf(message_))) return false;
     const Text logger = ValueOf(logger_);
     // Caddy's other loggers may quote the request too.
     if (!IsAbsent(logger) && !IsAbsent(ValueOf(request_keys_[0]))) {
@@ -154,15 +168,20 @@ class JsonParser final : public Parser {
     return true;
   }
 
-  void Take(Text path, Text token) {
+  static uint8_t Digest(Text path) {
+    return static_cast<uint8_t>(37 * path.size() + 5 * path.front() + path.back());
+  }
+
+  [[gnu::always_inline]] void Take(Text path, Text token) {
     if (path_.size() > 0) {
       path_.Append(path);
       path = path_.text();
     }
-    if (listed_ != nullptr && listed_->size() < kMaxListed) AddName(*listed_, path);
-    if (path.size() >= keys_by_size_.size()) return;
-    for (Key* key : keys_by_size_[path.size()]) {
-      if (key->path.back() != path.back() || key->path != path) continue;
+    if (listed_ != nullptr && listed_->size() < kMaxListed) [[unlikely]]
+      listed_->emplace_back(path);
+    if (path.empty()) return;
+    for (Key* key : keys_by_digest_[Digest(path)]) {
+      if (key->path != path) continue;
       if (!std::exchange(key->seen, true)) key->values.assign(height_, Text());
       key->values[row_] = ValueText(Trim(Original(token)));
     }
@@ -188,7 +207,7 @@ class JsonParser final : public Parser {
 
   bool has_messages_;
   std::vector<Key> keys_;
-  std::vector<std::vector<Key*>> keys_by_size_;
+  std::array<std::vector<Key*>, 256> keys_by_digest_;
   size_t selected_ = 0;
   size_t logger_ = 0;
   size_t message_ = 0;

@@ -81,7 +81,7 @@ void LineTemplate::ReadPattern(Text pattern) {
     step.name = name;
     uint8_t min_size = 0;
     std::from_chars(width.data(), EndOf(width), min_size);
-    step.min_size = min_size;
+    step.min_size = std::min<size_t>(min_size, kPadding / 4);
   }
 }
 

@@ -9,7 +9,23 @@ size_t SchemeSize(Text url) {
   return size > 0 && url.substr(size).starts_with("://") ? size + 3 : 0;
 }
 
+Text WithoutSpaces(Text text) {
+  text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
+  return text.substr(0, text.find_last_not_of(' ') + 1);
+}
+
 }  // namespace
+
+Request SplitAnyRequest(Text line) {
+  line = WithoutSpaces(line);
+  Text method = line.substr(0, line.find(' '));
+  if (!std::ranges::all_of(method, [](char c) { return IsLetter(c) || c == '-' || c == '_'; }))
+    method = line.substr(0, 0);
+  Text protocol = line.substr(line.rfind(' ') + 1);
+  if (!protocol.starts_with("HTTP/")) protocol = line.substr(line.size());
+  return {method, method.empty() ? method : WithoutSpaces(Between(EndOf(method), protocol.data())),
+          protocol};
+}
 
 Url SplitUrl(Text url) {
   Url parts{.host = {}, .path = TakeUntil(url, '?'), .query = url};

@@ -55,14 +55,15 @@ HWY_INLINE uint64_t Mask(const char* at, Test test) {
   return mask;
 }
 
-// The first byte that passes, or `end`.
+// The first byte that passes. If none before `end` does, some place from `end` on.
 template <size_t kWidth, typename Test>
 HWY_INLINE const char* Find(const char* at, const char* end, Test test) {
-  for (; at < end; at += kWidth) {
-    const uint64_t mask = Mask<kWidth>(at, test);
-    if (mask != 0) return std::min(at + std::countr_zero(mask), end);
+  uint64_t mask = Mask<kWidth>(at, test);
+  while (mask == 0) [[unlikely]] {
+    if ((at += kWidth) >= end) return at;
+    mask = Mask<kWidth>(at, test);
   }
-  return end;
+  return at + std::countr_zero(mask);
 }
 
 HWY_INLINE uint64_t LowBits(size_t count) {
@@ -86,26 +87,30 @@ size_t FindLineEnds(Text text, uint32_t* offsets) {
   return static_cast<size_t>(out - offsets);
 }
 
-// Where the field plainly ends; null if that takes a closer look.
+// Where a field ends, and whether that is so plain that it needs no closer look.
+struct End {
+  const char* at;
+  bool plain;
+};
+
 template <Shape kShape>
-HWY_INLINE const char* PlainEnd(const char* begin, const char* line_end, char stop) {
+HWY_INLINE End EndOfField(const char* begin, const char* line_end, char stop) {
   if constexpr (kShape == Shape::kNumber) {
-    const uint64_t digits = Mask<32>(begin, IsWithin{'0', '9'});
-    const int size = std::countr_one(digits | static_cast<uint64_t>(*begin == '-') |
-                                     static_cast<uint64_t>(*begin == '+'));
-    return size == 0 || size == 32 || begin + size > line_end ? nullptr : begin + size;
+    const auto signed_or_dash = static_cast<uint64_t>(((*begin - '+') & ~2) == 0);
+    const int size = std::countr_one(Mask<32>(begin, IsWithin{'0', '9'}) | signed_or_dash);
+    return {begin + size, size % 32 != 0};
   } else if constexpr (kShape == Shape::kQuoted) {
     const char* end = Find<64>(begin, line_end, Is{'"'});
-    return end > begin && end[-1] == '\\' ? nullptr : end;
+    return {end, end == begin || end[-1] != '\\'};
   } else if constexpr (kShape == Shape::kList) {
-    const char* end = Find<32>(begin, line_end, Is{' '});
-    return end == begin || end[-1] == ',' || (end < line_end && end[1] == ':') ? nullptr : end;
+    const char* end = std::min(Find<32>(begin, line_end, Is{' '}), std::max(begin, line_end));
+    return {end, end != begin && end[-1] != ',' && end[1] != ':'};
   } else if constexpr (kShape == Shape::kStamp) {
-    return Find<32>(begin, line_end, IsEither{'[', ']'});
+    return {Find<32>(begin, line_end, IsEither{'[', ']'}), true};
   } else if constexpr (kShape == Shape::kRest) {
-    return line_end;
+    return {std::max(begin, line_end), true};
   } else {
-    return Find<32>(begin, line_end, Is{stop});
+    return {std::min(Find<32>(begin, line_end, Is{stop}), std::max(begin, line_end)), true};
   }
 }
 
@@ -113,56 +118,61 @@ HWY_INLINE const char* PlainEnd(const char* begin, const char* line_end, char st
 class Literal {
  public:
   explicit Literal(Text text) : text_(text), mask_(LowBits(8 * text.size())) {
-    std::memcpy(&head_, text.data(), std::min<size_t>(text.size(), 8));
+    uint64_t head = 0;
+    std::memcpy(&head, text.data(), std::min<size_t>(text.size(), 8));
+    head_ = head;
   }
   [[nodiscard]] size_t size() const { return text_.size(); }
-  [[nodiscard]] HWY_INLINE bool IsAt(const char* at, const char* end) const {
-    return at + size() <= end && (logmill::Load<uint64_t>(at) & mask_) == head_ &&
-           (size() <= 8 || Text(at, size()) == text_);
+  [[nodiscard]] HWY_INLINE bool IsAt(const char* at) const {
+    return (logmill::Load<uint64_t>(at) & mask_) == head_ &&
+           (size() <= 8 || std::ranges::mismatch(text_, Text(at, size())).in1 == text_.end());
   }
 
  private:
   Text text_;
   uint64_t mask_;
-  uint64_t head_ = 0;
+  uint64_t head_;
 };
 
 template <Shape kShape>
 void ReadShaped(const Step& step, std::span<const Text> lines, const char** cursors, Text* values,
                 Rows& doubtful) {
+  // Copies, because the stores below could alias the step for all that the compiler knows.
   const Literal literal(step.literal);
   const Literal closer(step.closer);
-  // Copies, because the stores below could alias the step for all that the compiler knows.
   const size_t min_size = step.min_size;
   const char stop = step.stop;
-  const char separator = step.separator;
-  const bool may_go_on = !step.last;
-  const bool may_end = step.may_end;
+  // What must be left of the line for it to go on, or to end.
+  const auto never = static_cast<ptrdiff_t>(PTRDIFF_MAX);
+  const ptrdiff_t to_go_on =
+      step.last ? never : static_cast<ptrdiff_t>(std::max<size_t>(literal.size(), 1));
+  const ptrdiff_t to_end = step.may_end ? static_cast<ptrdiff_t>(closer.size()) : never;
 
+  // No call in the loop, so that all of the above stays in registers.
+  size_t doubts = doubtful.size();
+  doubtful.resize(doubts + lines.size());
+  uint32_t* const doubted = doubtful.data();
   for (size_t i = 0; i < lines.size(); ++i) {
     const char* begin = cursors[i];
-    if (begin == nullptr) {
+    if (begin == nullptr) [[unlikely]] {
       values[i] = {};
       continue;
     }
     const char* line_end = EndOf(lines[i]);
-    const char* end =
-        begin + min_size > line_end ? nullptr : PlainEnd<kShape>(begin + min_size, line_end, stop);
-    if (end != nullptr) [[likely]] {
-      values[i] = Between(begin, end);
-      if (may_go_on && end < line_end && literal.IsAt(end, line_end)) {
-        cursors[i] = end + literal.size();
-        continue;
-      }
-      if (may_end && closer.IsAt(end, line_end) &&
-          (end + closer.size() == line_end || end[closer.size()] == separator)) {
-        cursors[i] = nullptr;
-        continue;
-      }
+    const auto [end, plain] = EndOfField<kShape>(begin + min_size, line_end, stop);
+    const ptrdiff_t left = line_end - end;
+    values[i] = Between(begin, end);
+    if (plain && left >= to_go_on && literal.IsAt(end)) [[likely]] {
+      cursors[i] = end + literal.size();
+      continue;
     }
     cursors[i] = nullptr;
-    doubtful.push_back(static_cast<uint32_t>(i));
+    if (plain && left >= to_end && closer.IsAt(end) &&
+        (left == to_end || end[to_end] == step.separator))
+      continue;
+    doubted[doubts++] = static_cast<uint32_t>(i);
   }
+  doubtful.resize(doubts);
 }
 
 void ReadStep(const Step& step, std::span<const Text> lines, const char** cursors, Text* values,
@@ -189,7 +199,7 @@ HWY_INLINE int SelectBit(uint64_t mask, size_t rank) {
 // Delimiter number `rank` from `at` on, counted from zero, or `end`.
 HWY_INLINE const char* FindDelimiter(Text delimiter, size_t rank, const char* at, const char* end) {
   if (delimiter.size() > 1) [[unlikely]] {
-    for (; (at = Find<64>(at, end, Is{delimiter[0]})) < end; ++at) {
+    for (; at < end && (at = Find<64>(at, end, Is{delimiter[0]})) < end; ++at) {
       if (!Between(at, end).starts_with(delimiter)) continue;
       if (rank-- == 0) return at;
       at += delimiter.size() - 1;

@@ -1,6 +1,7 @@
 #include "engine/input/stream_source.h"
 
 #include "common/error.h"
+#include "common/text.h"
 #include "engine/format/csv.h"
 #include "engine/format/w3c.h"
 #include "proto/plan.pb.h"
@@ -33,15 +34,17 @@ size_t StreamSource::ReadRecords(ByteBuffer& buffer) {
   const bool quoted = format_->parser() == pb::Format::CSV;
   for (size_t wanted = piece_size_;; wanted = std::min(2 * buffer.size(), kKeptOfLongLine)) {
     ended_ = ended_ || !stream_->Fill(buffer, wanted);
-    if (ended_) return buffer.size();
     const size_t whole = quoted ? WholeCsvRecords(buffer.text(), format_->delimiter())
                                 : buffer.text().rfind('\n') + 1;
+    const Text rest = buffer.text().substr(whole);
+    if (quoted && (ended_ ? Contains(Trim(rest), "\n") : rest.size() >= kKeptOfLongLine)) {
+      Fail(Failure::kBadInput,
+           "{}: a CSV record never ends, or runs past 1 MiB; is a closing quote missing?\n  {}",
+           name_, Excerpt(rest));
+    }
+    if (ended_) return buffer.size();
     if (whole > 0) return whole;
     if (buffer.size() < kKeptOfLongLine) continue;
-    if (quoted) {
-      Fail(Failure::kBadInput, "{}: a CSV record runs past 1 MiB; is a closing quote missing?",
-           name_);
-    }
     return DropRestOfLongLine(buffer);
   }
 }
