@@ -167,7 +167,7 @@ void Query::CheckFields(const std::function<bool(const std::string&)>& exists,
     if (exists(field.name)) continue;
     field.place.Refuse(fmt::format("the input has no field '{}'{}", Printable(field.name),
                                    SuggestName(field.name, offered)),
-                       Excerpt(fmt::format("its fields are {}", fmt::join(offered, ", ")), 2000));
+                       offered == Names{"c0"} ? "its lines do not hold the delimiter" : Excerpt(fmt::format("its fields are {}", fmt::join(offered, ", ")), 2000));
   }
 }
 

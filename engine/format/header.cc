@@ -41,7 +41,7 @@ std::vector<Record> FirstRecords(Text sample, Text delimiter, bool quoted) {
 }
 
 // Where decimals have commas, spreadsheets save CSV with semicolons.
-Text CsvDelimiter(Text sample) {
+std::string CsvDelimiter(Text sample) {
   Text best = ",";
   size_t most = 0;
   for (const Text delimiter : {",", ";", "\t", "|"}) {
@@ -54,7 +54,13 @@ Text CsvDelimiter(Text sample) {
       }
     }
   }
-  return best;
+    // Typed by hand, it may have a space after each.
+  const std::string spaced = std::string(best) + " ";
+  const std::vector<Record> records = FirstRecords(sample, best, false);
+  const bool always = std::ranges::all_of(records, [&](const Record& record) {
+    return Split(record.line, spaced).size() == record.cells.size();
+  });
+  return always && most > 0 ? spaced : std::string(best);
 }
 
 // A line with one cell, where most have several, is a title. With its delimiters, as spreadsheets
@@ -98,7 +104,7 @@ bool IsHeader(std::span<const Record> records, const pb::JobOptions& options,
 void NameColumns(Text sample, const pb::JobOptions& options, const Names& fields_in_use,
                  pb::Format& format) {
   const bool quoted = format.parser() == pb::Format::CSV;
-  if (format.delimiter().empty()) format.set_delimiter(std::string(CsvDelimiter(sample)));
+  if (format.delimiter().empty()) format.set_delimiter(CsvDelimiter(sample));
   const std::vector<Record> records = FirstRecords(sample, format.delimiter(), quoted);
 
   size_t titles = CountTitles(records, true);

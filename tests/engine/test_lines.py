@@ -132,6 +132,15 @@ def test_csv_has_quoting(delimiter, place):
     assert [row[:2] for row in rows] == expected
 
 
+def test_csv_with_a_space_after_each_comma():
+    assert fields('a, "b, c", d', "c1,c2", "--format", "csv") == ("b, c", "d")
+
+
+def test_a_wrong_delimiter_is_named():
+    options = ["--delimiter", "|", "--by", "c1"]
+    assert "do not hold the delimiter" in refusal("query", write("a", "a;b"), *options, status=2)
+
+
 def test_a_csv_quote_that_never_closes_fails_the_job():
     write("a.csv", ["a,b", 'c,"d', "e,f", "g,h"])
     assert "a.csv" in refusal("query", "a.csv", "--format", "csv", "--by", "c0")
