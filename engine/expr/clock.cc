@@ -86,7 +86,13 @@ Clock::Clock(const pb::JobOptions& options)
     : zone_(options.tz().empty() ? std::nullopt : std::optional(LoadZone(options.tz()))),
       unit_(ReadUnit(options.per())),
       since_(ReadBound("--since", options.since())),
-      until_(ReadBound("--until", options.until())) {}
+      until_(ReadBound("--until", options.until())) {
+  const std::string& format = options.time_format();
+  const auto has = [&](char directive) { return Contains(format, std::string{'%', directive}); };
+  if (!format.empty() && std::ranges::none_of(Text("YyFDscx"), has)) {
+    Fail(Failure::kUsage, "--time-format: '{}' has no year", Printable(format));
+  }
+}
 
 std::optional<Clock::Bound> Clock::ReadBound(Text option, const std::string& text) {
   if (text.empty()) return std::nullopt;

@@ -3,6 +3,7 @@
 
 #include "common/decimal.h"
 #include "engine/expr/arguments.h"
+#include "engine/expr/clock.h"
 #include "engine/expr/compiler.h"
 
 namespace logmill {
@@ -30,6 +31,18 @@ Condition All(std::vector<Condition> conditions) {
   return [conditions = std::move(conditions)](const Scope& scope, Rows& rows) {
     for (const Condition& condition : conditions) condition(scope, rows);
   };
+}
+
+// Times compare as text, so a constant must be spelled as they are.
+Syntax AsTime(Syntax operand) {
+  if (operand.kind != Kind::kString && operand.kind != Kind::kNumber) return operand;
+  const Timestamp stamp = ReadTimestamp(operand.text);
+  if (stamp.kind != Timestamp::Kind::kLocal) {
+    operand.place.Refuse(
+        "expected a time such as \"2026-06-21 14:05\"; --since and --until take offsets too");
+  }
+  Arena arena;
+  return {Kind::kString, std::string(TimeText(stamp.wall, arena)), operand.place, {}};
 }
 
 enum class CompareAs { kText, kNumbers, kWhatTheyAre };
@@ -79,9 +92,12 @@ Condition Compiler::CompileComparison(const Syntax& comparison) {
   }
 
   const bool equality = comparison.text == "=";
+  const Value lefts = CompileValue(IsTime(right) ? AsTime(left) : left);
+  const Value rights = CompileValue(IsTime(left) ? AsTime(right) : right);
   const bool with_string = left.kind == Kind::kString || right.kind == Kind::kString;
   CompareAs mode = equality || with_string ? CompareAs::kText : CompareAs::kWhatTheyAre;
-  if ((IsNumeric(left) || IsNumeric(right)) && !(equality && with_string))
+  if ((IsNumeric(left) || IsNumeric(right)) && !(equality && with_string) && !IsTime(left) &&
+      !IsTime(right))
     mode = CompareAs::kNumbers;
   const std::optional<Decimal> constant =
       right.kind == Kind::kNumber ? ParseDecimal(right.text) : std::nullopt;
@@ -89,8 +105,7 @@ Condition Compiler::CompileComparison(const Syntax& comparison) {
   const bool greater = comparison.text.starts_with('>');
   const bool equal = comparison.text.ends_with('=');
 
-  return [=, lefts = CompileValue(left), rights = CompileValue(right)](const Scope& scope,
-                                                                       Rows& rows) {
+  return [=](const Scope& scope, Rows& rows) {
     const Column a = lefts(scope, rows);
     const Column b = rights(scope, rows);
     KeepRows(rows, [&](uint32_t row) {

@@ -30,6 +30,7 @@ constexpr auto kFunctions = std::to_array<Signature>({
     {"domain", 1, 1, "domain(referer)"},
     {"mask", 1, 1, "mask(host)"},
     {"is_bot", 1, 1, "is_bot(agent)"},
+    {"number", 1, 1, "number(c5)"},
     {"join", 2, 64, "join(host, agent)"},
 });
 
@@ -58,7 +59,7 @@ size_t Depth(const Syntax& argument) {
   return depth;
 }
 
-Value Constant(std::string text) {
+Value Constant(Text text) {
   return [text = std::make_shared<ByteBuffer>(text), storage = std::vector<Text>()](
              const Scope& scope, const Rows& /*rows*/) mutable -> Column {
     if (storage.size() < scope.batch.height()) storage.resize(scope.batch.height(), text->text());
@@ -82,7 +83,7 @@ Value Origin(size_t column, bool is_file) {
   return [column, is_file, storage = std::vector<Text>()](const Scope& scope,
                                                           const Rows& rows) mutable -> Column {
     const Column own = scope.batch.columns[column];
-    const Text origin = is_file ? scope.file : kMissing;
+    const Text origin = is_file ? scope.file : scope.worker;
     Text* out = RoomFor(scope.batch.height(), storage);
     for (const uint32_t row : rows) out[row] = IsAbsent(own[row]) ? origin : own[row];
     return out;
@@ -92,7 +93,7 @@ Value Origin(size_t column, bool is_file) {
 }  // namespace
 
 bool Compiler::IsNumeric(const Syntax& syntax) const {
-  return syntax.kind == Kind::kNumber ||
+  return syntax.kind == Kind::kNumber || (syntax.kind == Kind::kCall && syntax.text == "number") ||
          (syntax.kind == Kind::kField && IndexOf(numeric_fields_, syntax.text));
 }
 
@@ -145,6 +146,7 @@ Value Compiler::CompileCall(const Syntax& call) {
   if (name == "join") return CompileJoin(call.operands);
   Value input = name == "param" && call.operands.size() == 1 ? CompileField("query", call.place)
                                                              : CompileValue(first);
+  if (name == "number") return input;
   if (name == "lower") return MapValue(input, Lowered);
   if (name == "domain") return MapValue(input, Domain);
   if (name == "mask") return MapValue(input, MaskedHost);

@@ -108,6 +108,15 @@ void AddOrder(const pb::JobOptions& options, size_t key_count, pb::RowLayout& la
   for (size_t column = 0; column < names.size(); ++column) add(column, false);
 }
 
+std::string FieldHint(const FieldUse& field, const Names& offered) {
+  if (offered == Names{"c0"}) return "its lines do not hold the delimiter";
+  std::string hint = Excerpt(fmt::format("its fields are {}", fmt::join(offered, ", ")), 2000);
+  if (field.place.option == "--where") return hint + "\n  text goes in \"quotes\"";
+  if (!IndexOf(offered, "c0") || !IndexOf(Names{"url", "time", "host"}, field.name)) return hint;
+  return hint + fmt::format("\n  name its column with --{} cN, or all of them with --columns",
+                            field.name == "host" ? "visitor" : field.name);
+}
+
 void AddAggregate(const NamedSyntax& column, bool of_words, Compiler& compiler, Query& query) {
   const std::vector<Syntax>& operands = column.syntax.operands;
   Aggregate aggregate = ReadAggregate(column.syntax);
@@ -149,6 +158,9 @@ Query::Query(const pb::Job& job, Names& columns) : clock(job.options()) {
 
   reads_time_text = compiler.time_use().has_value();
   if (reads_time_text || clock.has_periods() || clock.has_window()) {
+    if (options.has_split())
+      Fail(Failure::kUsage,
+           "words have no time, so --split does not go with --per, --since or --until");
     const Syntax source =
         ParseExpression("--time", options.time().empty() ? "time" : options.time());
     time = source.kind == Syntax::Kind::kField ? compiler.CompileField(source.text, source.place)
@@ -165,9 +177,11 @@ void Query::CheckFields(const std::function<bool(const std::string&)>& exists,
                         const Names& offered) const {
   for (const FieldUse& field : fields) {
     if (exists(field.name)) continue;
+    Names others = offered;
+    std::erase(others, field.name);
     field.place.Refuse(fmt::format("the input has no field '{}'{}", Printable(field.name),
-                                   SuggestName(field.name, offered)),
-                       offered == Names{"c0"} ? "its lines do not hold the delimiter" : Excerpt(fmt::format("its fields are {}", fmt::join(offered, ", ")), 2000));
+                                   SuggestName(field.name, others)),
+                       FieldHint(field, others));
   }
 }
 

@@ -11,6 +11,7 @@ namespace logmill {
 struct Scope {
   Batch& batch;
   Text file;
+  Text worker;
   Column time;  // As "1995-08-01 14:05:09" on the job's clock, if the job reads it.
 };
 

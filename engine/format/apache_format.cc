@@ -69,6 +69,7 @@ std::string FieldName(const Directive& directive) {
   std::string argument;
   for (const char c : directive.argument) argument += IsLetter(c) || IsDigit(c) ? ToLower(c) : '_';
   if (directive.letter == 'T' && !argument.empty()) return "request_time_" + argument;
+  if (directive.letter == 'p' && argument == "remote") return "remote_port";
   if (directive.letter == 'a' && argument == "c") return "peer_addr";
   if (const auto name = kNames.find(directive.letter); name != kNames.end()) {
     return std::string(name->second);
@@ -116,7 +117,8 @@ size_t SpacedSize(const std::string& time_format) {
                                .tm_gmtoff = 0,
                                .tm_zone = "UTC"};
   std::array<char, 200> text{};
-  const size_t size = std::strftime(text.data(), text.size(), time_format.c_str(), &shortest_names);
+  const size_t size = std::strftime(text.data(), text.size(),
+                                    ReplaceAll(time_format, "%f", "000").c_str(), &shortest_names);
   return Text(text.data(), size).rfind(' ') + 1;
 }
 

@@ -105,6 +105,8 @@ Detection DetectW3c(Text sample, size_t header) {
   ForEachLine(sample.substr(header), [&](Text line) {
     if (SyslogMessage(line).value_or(line).starts_with('#')) return true;
     if (Contains(line, "\t")) detection.format.set_delimiter("\t");
+    if (Contains(line, " \""))
+      detection.format.set_parser(pb::Format::CSV);  // IIS's Advanced Logging.
     return false;
   });
   return detection;
@@ -123,7 +125,7 @@ Detection DetectJson(Text sample) {
   const bool requests = has_any(
       {R"("http.log.access)", R"("RequestPath":)", R"("request_uri":)", R"("remote_addr":)"});
   Detection detection{Named(pb::Format::JSON, "json"), requests || !messages || !servers_own};
-  detection.format.set_has_messages(messages && servers_own);
+  detection.format.set_has_messages(requests || (messages && servers_own));
   return detection;
 }
 

@@ -22,6 +22,8 @@ class FormatDetector {
   // options that make no format.
   FormatDetector(const pb::JobOptions& options, std::vector<std::string> fields_in_use);
 
+  [[nodiscard]] const pb::JobOptions& options() const { return options_; }
+
   // `sample` is whole lines, and padded. In a container's log, other messages are to be expected.
   [[nodiscard]] Detection Detect(Text sample, bool in_container) const;
 

@@ -27,6 +27,8 @@ Text Protocol(Text request) { return SplitRequest(request).protocol; }
 Text UrlHost(Text url) { return SplitUrl(url).host; }
 Text UrlPath(Text url) { return SplitUrl(url).path; }
 Text UrlQuery(Text url) { return SplitUrl(url).query; }
+Text Port(Text address) { return address.substr(address.rfind(':') + 1); }
+Text WithoutPlus(Text number) { return number.substr(number.starts_with('+') ? 1 : 0); }
 Text UserName(Text user) { return user == R"("")" ? kMissing : user; }
 
 // These producers always add the port, and put no brackets around IPv6 addresses.
@@ -89,6 +91,8 @@ void Seconds(const RuleSources& sources, const Rows& rows, Text* out, Arena& are
 constexpr auto kRules = std::to_array<FieldRule>({
     // nginx's variables, which pasted Apache formats are translated to.
     {"host", {"remote_addr"}},
+    {"host", {"remote_addr_port"}, From<BeforePort>},
+    {"remote_port", {"remote_addr_port"}, From<Port>},
     {"user", {"remote_user"}, From<UserName>},
     {"time", {"time_iso8601"}},
     {"time", {"time_local"}},
@@ -142,7 +146,7 @@ constexpr auto kRules = std::to_array<FieldRule>({
     {"host", {"client", "request"}, From<BeforePort>},
     {"status", {"elb_status_code"}},
     {"bytes", {"sent_bytes"}},
-    {"bytes", {"bytes_read"}},
+    {"bytes", {"bytes_read"}, From<WithoutPlus>},
     {"agent", {"user_agent"}},
     {"duration",
      {"request_processing_time", "target_processing_time", "response_processing_time"},
@@ -187,7 +191,12 @@ constexpr auto kRules = std::to_array<FieldRule>({
 
     // Names that people give these fields themselves, and what a URL holds.
     {"host", {"client_ip"}},
+    {"host", {"clientip"}},
     {"host", {"remote_ip"}},
+    {"host", {"remote_host"}},
+    {"host", {"ip"}},
+    {"host", {"remote"}},
+    {"host", {"client"}, From<HostWithoutPort>},
     {"time", {"time"}},
     {"time", {"@timestamp"}},
     {"time", {"timestamp"}},
@@ -201,6 +210,8 @@ constexpr auto kRules = std::to_array<FieldRule>({
     {"query", {"=url"}, From<UrlQuery>},
     {"referer", {"referrer"}},
     {"vhost", {"vhost"}},
+    {"vhost", {"host", "client_ip"}, FromBoth<FirstOfBoth>},
+    {"vhost", {"host", "clientip"}, FromBoth<FirstOfBoth>},
     {"vhost", {"=url"}, From<UrlHost>},
 });
 

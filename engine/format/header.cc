@@ -54,7 +54,7 @@ std::string CsvDelimiter(Text sample) {
       }
     }
   }
-    // Typed by hand, it may have a space after each.
+  // Typed by hand, it may have a space after each.
   const std::string spaced = std::string(best) + " ";
   const std::vector<Record> records = FirstRecords(sample, best, false);
   const bool always = std::ranges::all_of(records, [&](const Record& record) {
@@ -88,9 +88,10 @@ bool IsHeader(std::span<const Record> records, const pb::JobOptions& options,
   for (size_t i = 0; records.size() > 1 && i < std::min(names.size(), records[1].cells.size());
        ++i) {
     const Text below = records[1].cells[i];
-    // Any long number could be a time, so it counts only in the column that is said to be one.
-    const bool is_time =
-        options.time() == "c" + std::to_string(i) || below.find_first_of("-/:") != Text::npos;
+    std::string name = names[i];
+    std::ranges::transform(name, name.begin(), ToLower);
+    const bool is_time = options.time() == "c" + std::to_string(i) || Contains(name, "time") ||
+                         Contains(name, "date");
     if (is_time && !IsMissing(names[i]) && std::ranges::none_of(names[i], IsDigit) &&
         ReadTimestamp(below, options.time_format()).kind != Timestamp::Kind::kUnreadable) {
       return true;

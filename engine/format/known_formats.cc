@@ -35,10 +35,12 @@ std::vector<KnownFormat> MakeKnownFormats() {
       R"( $target_group_arn "$trace_id" "$domain_name" "$chosen_cert_arn" $matched_rule_priority )"
       R"($request_creation_time "$actions_executed" "$redirect_url" "$error_reason" )"
       R"("$target_port_list" "$target_status_code_list" "$classification" "$classification_reason")";
-  const std::string haproxy =
+  const std::string cut_haproxy =
       "$client [$time_local] $frontend $backend/$backend_server $TR/$Tw/$Tc/$Tr/$Ta $status "
       "$bytes_read $request_cookie $response_cookie $termination_state $connections $queues "
-      R"($captures"$request")";
+      "$captures";
+  // Syslog cuts a long line, and the request comes last.
+  const std::string haproxy = cut_haproxy + R"("$request")";
   const std::string quoted_haproxy = ReplaceAll(haproxy, "\"", "\\\"");
 
   std::vector<KnownFormat> formats;
@@ -53,8 +55,8 @@ std::vector<KnownFormat> MakeKnownFormats() {
   add("common", 0, {plain, vhost, ident});
   add("vhost_combined", 9, {vhost, plain, ident});
   add("vhost_common", 0, {vhost, plain, ident});
-  add("haproxy", 0, {haproxy, quoted_haproxy});
-  add("haproxy", 0, {quoted_haproxy, haproxy});
+  add("haproxy", 0, {haproxy, quoted_haproxy, cut_haproxy});
+  add("haproxy", 0, {quoted_haproxy, haproxy, cut_haproxy});
   add("alb", 0, {alb});
   add("elb", 0, {elb});
   add("combined", 9, {ident});

@@ -22,15 +22,22 @@ bool IsEssential(Text name) {
          IsAmong(name, {"request", "request_uri", "uri", "status", "time_local", "time_iso8601"});
 }
 
-Step::Shape UnquotedShape(Text name) {
-  if (name == "remote_addr" || name == "http_x_forwarded_for" || name.starts_with("upstream_")) {
-    return Step::Shape::kList;
-  }
-  const bool word =
-      name.ends_with("_time") || name.starts_with("request_time") ||
-      IsAmong(name, {"ident", "server", "client", "target", "backend", "request_method", "type",
-                     "time_iso8601", "elb", "frontend", "req_id"});
-  return word ? Step::Shape::kWord : Step::Shape::kText;
+bool IsList(Text name) {
+  return name == "remote_addr" || name == "http_x_forwarded_for" || name.starts_with("upstream_");
+}
+
+bool IsWord(Text name) {
+  return !IsList(name) &&
+         (name.ends_with("_time") || name.ends_with("_status_code") ||
+          name.starts_with("request_time") ||
+          IsAmong(name, {"ident", "server", "client", "target", "backend", "request_method",
+                         "server_protocol", "type", "time_iso8601", "elb", "frontend", "req_id"}));
+}
+
+// A header that may hold spaces, with only a space after it.
+bool IsLoose(const Step& step) {
+  return step.literal.starts_with(' ') && step.name.starts_with("http_") && !IsList(step.name) &&
+         !IsAmong(step.name, {"http_referer", "http_host"});
 }
 
 Text TakeName(Text& pattern) {
@@ -60,7 +67,11 @@ LineTemplate::LineTemplate(Text pattern) {
   for (size_t i = 0; i < steps_.size(); ++i) {
     if (!has_bytes || IsEssential(steps_[i].name)) required_ = i + 1;
   }
+  // Where a loose field ends shows only from the end of the line.
+  const bool loose = std::ranges::any_of(steps_, IsLoose);
+  if (loose) required_ = steps_.size();
   for (size_t i = 0; i < steps_.size(); ++i) Shape(i);
+  if (loose) steps_.back().separator = '\n';
 }
 
 void LineTemplate::ReadPattern(Text pattern) {
@@ -109,12 +120,14 @@ void LineTemplate::Shape(size_t index) {
                                                     "request_length", "RequestCount"});
   if (counts && !json_escapes_) {  // With JSON escapes an unset number is empty.
     step.shape = Step::Shape::kNumber;
+  } else if (IsWord(step.name)) {
+    step.shape = Step::Shape::kWord;
   } else if (step.stop == '"') {
     step.shape = Step::Shape::kQuoted;
   } else if (step.stop == ']' && step.name == "time_local") {
     step.shape = Step::Shape::kStamp;
   } else if (step.stop == ' ') {
-    step.shape = UnquotedShape(step.name);
+    if (IsList(step.name)) step.shape = Step::Shape::kList;
     if (step.name == "time_local") step.min_size = Text("05/Mar/2024:10:00:02 ").size();
     if (step.shape == Step::Shape::kText && step.literal.empty()) step.shape = Step::Shape::kRest;
   }

@@ -63,7 +63,7 @@ std::string NginxPattern(Text text) {
 }
 
 bool IsApache(Text text) {
-  return text.starts_with("LogFormat") ||
+  return text.starts_with("LogFormat") || text.starts_with("CustomLog") ||
          (!text.starts_with("log_format") &&
           std::ranges::count(text, '%') > std::ranges::count(text, '$'));
 }
@@ -76,14 +76,20 @@ pb::Format ReadPastedFormat(Text pasted) {
   pasted = Trim(pasted);
   if (IsApache(pasted)) {
     // Outer quotes are the directive's if the quotes inside them are escaped.
-    const bool argument =
-        TakePrefix(pasted, "LogFormat") || (pasted.starts_with('"') && Contains(pasted, "\\\""));
+    const bool custom_log = TakePrefix(pasted, "CustomLog");
+    if (custom_log) TakeArgument(pasted);  // Its file.
+    const bool argument = custom_log || TakePrefix(pasted, "LogFormat") ||
+                          (pasted.starts_with('"') && Contains(pasted, "\\\""));
     const ApacheFormat apache =
         TranslateApacheFormat(Unquote(argument ? TakeArgument(pasted) : pasted));
     format.add_patterns(apache.pattern);
     format.set_time_format(apache.time_format);
   } else {
     format.add_patterns(NginxPattern(pasted));
+  }
+  // An IPv6 address has colons of its own, so it is parted from its port later, at the last one.
+  for (const Text together : {"$remote_addr:$remote_port", "${remote_addr}:${remote_port}"}) {
+    format.set_patterns(0, ReplaceAll(format.patterns(0), together, "${remote_addr_port}"));
   }
   const LineTemplate checked(format.patterns(0));
   return format;

@@ -19,7 +19,8 @@ Text WithoutSpaces(Text text) {
 Request SplitAnyRequest(Text line) {
   line = WithoutSpaces(line);
   Text method = line.substr(0, line.find(' '));
-  if (!std::ranges::all_of(method, [](char c) { return IsLetter(c) || c == '-' || c == '_'; }))
+  if (method == "-" ||
+      !std::ranges::all_of(method, [](char c) { return IsLetter(c) || c == '-' || c == '_'; }))
     method = line.substr(0, 0);
   Text protocol = line.substr(line.rfind(' ') + 1);
   if (!protocol.starts_with("HTTP/")) protocol = line.substr(line.size());

@@ -26,6 +26,8 @@ Text Rfc5424Message(Text line) {
 }  // namespace
 
 std::optional<Text> SyslogMessage(Text line) {
+  Text rest = line;
+  if (TakeUntil(rest, ' '); TakePrefix(rest = Trim(rest), "| ")) return rest;
   if (StartsLike(line, "<9")) TakeUntil(line, '>');
   if (StartsLike(line, "1 9999-")) return Rfc5424Message(line.substr(2));
 

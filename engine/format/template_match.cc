@@ -45,8 +45,9 @@ size_t NextEnd(const Step& step, Text line, size_t from) {
       return line.find_first_of("[]", from);
     case Shape::kRest:
       return line.size();
-    case Shape::kText:
     case Shape::kWord:
+      return std::min(line.find_first_of(std::string{step.stop, ' '}, from), line.size());
+    case Shape::kText:
       break;
   }
   return std::min(line.find(step.stop, from), line.size());
@@ -65,7 +66,8 @@ class Search {
     for (size_t end = NextEnd(step, line_, begin + step.min_size); end != Text::npos;
          end = open_ended ? NextEnd(step, line_, end + 1) : Text::npos) {
       const Text rest = line_.substr(end);
-      const bool goes_on = !step.last && !rest.empty() && rest.starts_with(step.literal);
+      const bool goes_on =
+          !step.last && rest.starts_with(step.stop) && rest.starts_with(step.literal);
       if (!goes_on && !step.EndsLine(rest)) continue;
       found_ = std::max(found_, index + 1);
       if ((goes_on && Fits(index + 1, end + step.literal.size())) || step.may_end) {

@@ -152,7 +152,11 @@ Timestamp ReadUsual(Text text) {
     Cursor digits{text};
     digits.SkipDigits();
     const size_t size = text.size() - digits.rest.size();
-    if (size != 8 && size != 14 && size != 17) return FromEpoch(text);
+    if (size == 10 && text.starts_with("20") &&
+        ReadUsual(std::string(text) + "00").kind == Kind::kLocal) {
+      return {0, 0, Kind::kAmbiguous};  // An hour of 2026, or a second of 2034.
+    }
+    if (size != 8 && size != 12 && size != 14 && size != 17) return FromEpoch(text);
     if (size == 17) in.rest.remove_suffix(text.size() - 14);
   }
   in.ok &= compact || in.Take('-') || in.Take('/') || in.Take('.');

@@ -110,7 +110,9 @@ HWY_INLINE End EndOfField(const char* begin, const char* line_end, char stop) {
   } else if constexpr (kShape == Shape::kRest) {
     return {std::max(begin, line_end), true};
   } else {
-    return {std::min(Find<32>(begin, line_end, Is{stop}), std::max(begin, line_end)), true};
+    const char* end =
+        Find<32>(begin, line_end, IsEither{stop, kShape == Shape::kWord ? ' ' : stop});
+    return {std::min(end, std::max(begin, line_end)), true};
   }
 }
 
@@ -138,14 +140,14 @@ template <Shape kShape>
 void ReadShaped(const Step& step, std::span<const Text> lines, const char** cursors, Text* values,
                 Rows& doubtful) {
   // Copies, because the stores below could alias the step for all that the compiler knows.
-  const Literal literal(step.literal);
+  const Literal literal(step.literal.empty() ? Text(&step.stop, 1) : step.literal);
+  const size_t skipped = step.literal.size();
   const Literal closer(step.closer);
   const size_t min_size = step.min_size;
   const char stop = step.stop;
   // What must be left of the line for it to go on, or to end.
   const auto never = static_cast<ptrdiff_t>(PTRDIFF_MAX);
-  const ptrdiff_t to_go_on =
-      step.last ? never : static_cast<ptrdiff_t>(std::max<size_t>(literal.size(), 1));
+  const ptrdiff_t to_go_on = step.last ? never : static_cast<ptrdiff_t>(literal.size());
   const ptrdiff_t to_end = step.may_end ? static_cast<ptrdiff_t>(closer.size()) : never;
 
   // No call in the loop, so that all of the above stays in registers.
@@ -163,7 +165,7 @@ void ReadShaped(const Step& step, std::span<const Text> lines, const char** curs
     const ptrdiff_t left = line_end - end;
     values[i] = Between(begin, end);
     if (plain && left >= to_go_on && literal.IsAt(end)) [[likely]] {
-      cursors[i] = end + literal.size();
+      cursors[i] = end + skipped;
       continue;
     }
     cursors[i] = nullptr;
@@ -182,6 +184,7 @@ void ReadStep(const Step& step, std::span<const Text> lines, const char** cursor
                     : step.shape == Shape::kList   ? ReadShaped<Shape::kList>
                     : step.shape == Shape::kStamp  ? ReadShaped<Shape::kStamp>
                     : step.shape == Shape::kRest   ? ReadShaped<Shape::kRest>
+                    : step.shape == Shape::kWord   ? ReadShaped<Shape::kWord>
                                                    : ReadShaped<Shape::kText>;
   read(step, lines, cursors, values, doubtful);
 }
