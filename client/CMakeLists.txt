@@ -1,2 +1,2 @@
-logmill_library(client LINK scheduling running network)
+logmill_library(client LINK scheduling worker)
 logmill_program(logmill client)

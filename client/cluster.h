@@ -1,30 +1,34 @@
 #pragma once
 
 #include <memory>
+#include <mutex>
 
-#include "client/command.h"
 #include "client/outcome.h"
+#include "engine/input/byte_stream.h"
 #include "proto/master.pb.h"
+#include "proto/worker.pb.h"
 
 namespace logmill {
 
-// The master by --master, then LOGMILL_MASTER, then, if the command cannot do without one, the
-// configuration file. Empty if there is none and none is needed.
-std::string FindMaster(const Command& command, bool needed);
-
-// The client's side of a cluster. A master that cannot be reached is tried for 3 seconds, or once
-// it has answered, for 5 minutes. Any thread may call it. proto/master.proto says what the calls
-// mean.
+// The client's side of a cluster. It connects when it is first used. A master that cannot be
+// reached is tried for 3 seconds, or once it has answered, for 5 minutes. Any thread may call it.
+// The files in proto/ say what the calls mean.
 class Cluster {
  public:
-  Cluster(const std::string& master, const std::string& tls_folder);
+  // Without a `master`, it goes by LOGMILL_MASTER and then by the configuration file.
+  Cluster(const std::string& master, std::string tls_folder);
   ~Cluster();
 
-  pb::UploadTerms OpenUpload(const std::string& upload);
-  void AbandonUpload(const std::string& upload);  // Tries once, and never throws.
+  // Whether the user asked for a cluster, and did not merely configure one.
+  [[nodiscard]] bool chosen() const { return !master_.empty(); }
 
-  // Sends the chunks to the worker that the master chooses.
-  void WriteBlock(const std::string& upload, uint32_t block, const std::vector<ByteBuffer>& chunks);
+  pb::UploadTerms OpenUpload(const pb::UploadId& upload);
+  void AbandonUpload(const pb::UploadId& upload);  // Tries once, and never throws.
+  pb::WorkerList PlaceBlock(const pb::PlaceRequest& request);
+
+  void CommitFiles(const pb::FileCommit& commit);
+  std::vector<pb::StoredFile> ListFiles(const std::string& path);
+  void RemoveFiles(const std::vector<pb::StoredFile>& files);
 
   void Submit(const pb::SubmitRequest& request);
   pb::Status Cancel(const std::string& id);
@@ -38,9 +42,24 @@ class Cluster {
 
   std::vector<pb::Status> Submissions();
   pb::WorkerList Workers();
+  void ForgetWorker(const std::string& name);
+
+  // These go to workers, and are tried once.
+  void WriteBlock(const pb::WorkerInfo& worker, const std::string& upload, uint32_t block,
+                  const std::vector<ByteBuffer>& chunks);
+  void SealBlocks(const pb::WorkerInfo& worker, const pb::Seal& seal);
+  std::vector<pb::ProbedFile> Probe(const pb::WorkerInfo& worker, const pb::ProbeRequest& request);
+
+  // The file as it was put, from whichever workers have good copies.
+  std::unique_ptr<ByteStream> Read(const pb::StoredFile& file);
 
  private:
   class Connection;
+  Connection& connection();
+
+  std::string master_;
+  std::string tls_folder_;
+  std::mutex connecting_;
   std::unique_ptr<Connection> connection_;
 };
 

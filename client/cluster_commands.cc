@@ -1,4 +1,3 @@
-#include "client/cluster.h"
 #include "client/commands.h"
 #include "client/output/row_printer.h"
 #include "client/output/status_view.h"
@@ -9,8 +8,6 @@
 
 namespace logmill {
 namespace {
-
-Cluster Connect(const Command& command) { return {FindMaster(command, true), command.tls}; }
 
 // Status is for people first, so it is text unless JSON is asked for.
 bool WantsJson(const Command& command) {
@@ -23,11 +20,11 @@ void PrintStatus(const pb::Status& status, bool as_json) {
 
 }  // namespace
 
-int ListJobs(const Command& command) {
+int ListJobs(const Command& command, Cluster& cluster) {
   const Style style = ChooseStyle(command.options, OutputIsTerminal());
   const bool table = style.kind == Style::Kind::kTable;
   std::vector<std::vector<std::string>> rows;
-  for (const pb::Status& status : Connect(command).Submissions()) {
+  for (const pb::Status& status : cluster.Submissions()) {
     const int64_t age = std::max<int64_t>(UnixSeconds() - status.submitted_at(), 0);
     rows.push_back({status.id(), StateText(status.state()), status.command(),
                     table ? AgeText(age) : std::to_string(age)});
@@ -36,9 +33,15 @@ int ListJobs(const Command& command) {
   return 0;
 }
 
-int ListWorkers(const Command& command) {
+int ListWorkers(const Command& command, Cluster& cluster) {
+  if (!command.paths.empty()) {
+    if (command.paths.size() != 2 || command.paths[0] != "forget")
+      Fail(Failure::kUsage, "usage: logmill workers [forget NAME]");
+    cluster.ForgetWorker(command.paths[1]);
+    return 0;
+  }
   const Style style = ChooseStyle(command.options, OutputIsTerminal());
-  const pb::WorkerList list = Connect(command).Workers();
+  const pb::WorkerList list = cluster.Workers();
   std::vector<std::vector<std::string>> rows;
   for (const pb::WorkerInfo& worker : list.workers()) {
     rows.push_back({worker.name(), worker.alive() ? "alive" : "lost", worker.address(),
@@ -55,9 +58,8 @@ int ListWorkers(const Command& command) {
   return 0;
 }
 
-int ShowStatus(const Command& command) {
+int ShowStatus(const Command& command, Cluster& cluster) {
   const bool as_json = WantsJson(command);
-  Cluster cluster = Connect(command);
   if (!command.watch) {
     PrintStatus(cluster.Status(command.argument), as_json);
     return 0;
@@ -71,16 +73,16 @@ int ShowStatus(const Command& command) {
   return last.state() == pb::SUCCEEDED ? 0 : 1;
 }
 
-int CancelSubmission(const Command& command) {
+int CancelSubmission(const Command& command, Cluster& cluster) {
   const bool as_json = WantsJson(command);
-  const pb::Status status = Connect(command).Cancel(command.argument);
+  const pb::Status status = cluster.Cancel(command.argument);
   if (as_json) PrintStatus(status, true);
   fmt::print(stderr, "{} {}{}\n", status.id(),
              status.state() == pb::CANCELLED ? "is " : "had already ", StateText(status.state()));
   return 0;
 }
 
-int MakeCerts(const Command& command) {
+int MakeCerts(const Command& command, Cluster& /*cluster*/) {
   MakeClusterCredentials(command.argument, command.master, command.workers);
   const Path folder = Printable(command.argument);
   fmt::print(stderr,

@@ -21,6 +21,7 @@ class Flags {
 
   void AddFor(Text name) {
     if (name == "certs") return Certs();
+    if (IndexOf(Names{"put", "ls", "cat", "get", "rm"}, name)) return OfStore(name);
     if (name == "jobs" || name == "workers" || name == "status" || name == "result" ||
         name == "cancel") {
       return OfCluster(name);
@@ -28,13 +29,13 @@ class Flags {
     if (name == "run") {
       app_.add_option("FILE", command_.argument, "A job file")->required()->type_name("");
     } else {
-      List("INPUT", "", options_.mutable_input(), "Files, folders, globs, or - for standard input")
-          ->required()
+      List("INPUT", "", options_.mutable_input(),
+           "Files, folders, globs, -, store:/PATH or workers:/PATH")
           ->allow_extra_args()
           ->group("Inputs");
       OfPreset(name);
       Reading(name != "words");
-      if (name == "inspect") return;
+      if (name == "inspect") return Master();
       Filtering(name != "words");
     }
     Output(name != "run");
@@ -88,6 +89,9 @@ class Flags {
     Value("--encoding", "NAME", options_.mutable_encoding(),
           "For input that is not UTF-8, such as gbk");
     List("--exclude", "GLOB", options_.mutable_exclude(), "Leave out these files");
+    List("--on", "NAME,…", options_.mutable_on(),
+         "The workers that a workers: input means (default: all)")
+        ->delimiter(',');
   }
 
   void Filtering(bool of_logs) {
@@ -137,21 +141,36 @@ class Flags {
     Flag("--detach", command_.detach, "Print the submission's id and return");
     Flag("--explain", command_.explain, "Print the command as a job file, and run nothing");
     AddThreadsFlag(app_, command_.threads);
-    app_.add_option_function<std::string>(
-            "--split-size",
-            [&command = command_](const std::string& text) {
-              command.split_size = ParseSize(text).value_or(0);
-              if (command.split_size == 0)
-                throw CLI::ValidationError("--split-size", "give a size such as 64M");
-            },
-            "The input of one map task, such as 64M")
-        ->type_name("SIZE");
+    AddMemoryFlag(app_, command_.memory);
+    AddSizeFlag(app_, "--split-size", command_.split_size, 1,
+                "The input of one map task, such as 64M");
+  }
+
+  void OfStore(Text name) {
+    app_.add_option("PATH", command_.paths, "As in the examples")
+        ->required(name != "ls")
+        ->type_name("");
+    if (name == "put" || name == "get")
+      Flag("-f,--force", command_.force, "Replace files that exist");
+    if (name == "rm") Flag("-r,--recursive", command_.recursive, "Remove folders too");
+    if (name == "ls") Style();
+    if (name == "put") {
+      app_.add_option("--replicas", command_.replicas, "Copies of each block (default: 2)")
+          ->check(CLI::Range(1, 100).description(""))
+          ->type_name("N");
+      AddSizeFlag(app_, "--block-size", command_.split_size, 1,
+                  "The size of a block (default: up to 32M)");
+    }
+    Master();
   }
 
   void OfCluster(Text name) {
     if (name != "jobs" && name != "workers") {
       app_.add_option("ID", command_.argument, "A submission")->required()->type_name("");
     }
+    if (name == "workers")
+      app_.add_option("ACTION", command_.paths, "forget NAME, to give up a lost worker")
+          ->type_name("");
     if (name == "status") Flag("--watch", command_.watch, "Follow it until it ends");
     name == "result" ? Output(false) : Style();
     Master();
@@ -201,6 +220,18 @@ class Flags {
   pb::JobOptions& options_;
 };
 
+void CheckInputs(const CLI::App& app, Command& command) {
+  pb::JobOptions& options = command.options;
+  if (app.get_option_no_throw("INPUT") == nullptr) return;
+  // In `--split FILE`, the optional delimiter has taken the only input.
+  if (options.input().empty() && !options.split().empty())
+    options.add_input(std::exchange(*options.mutable_split(), ""));
+  if (options.input().empty())
+    Fail(Failure::kUsage, "INPUT is required\n  see: logmill {} --help", command.name);
+  if (app.count("--delimiter") > 0 && options.delimiter().empty())
+    Fail(Failure::kUsage, "--delimiter is empty");
+}
+
 std::string AsTyped(std::span<char*> arguments) {
   std::string line;
   for (const Text word : arguments) {
@@ -218,6 +249,7 @@ std::optional<Command> ReadCommandLine(int argc, char** argv) {
   Command command;
   command.line = AsTyped(arguments);
   command.threads = AvailableCores();
+  command.memory = DefaultMemory();
 
   CLI::App app(std::string(kAbout), "logmill");
   app.get_formatter()->column_width(28);
@@ -239,6 +271,7 @@ std::optional<Command> ReadCommandLine(int argc, char** argv) {
   if (app.get_subcommands().at(0)->get_name() != arguments[0])
     Fail(Failure::kUsage, "the command comes first; see: logmill --help");
   command.name = arguments[0];
+  CheckInputs(*app.get_subcommands().at(0), command);
   return command;
 }
 

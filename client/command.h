@@ -8,6 +8,8 @@
 
 namespace logmill {
 
+inline constexpr uint32_t kDefaultReplicas = 2;
+
 // What the user typed.
 struct Command {
   std::string name;
@@ -26,9 +28,15 @@ struct Command {
   std::string tls;
   size_t threads = 0;
   uint64_t split_size = 0;  // 0 leaves it to logmill.
+  uint64_t memory = 0;
   bool detach = false;
   bool explain = false;
 
+  // Of the store and the cluster.
+  std::vector<std::string> paths;
+  uint32_t replicas = kDefaultReplicas;
+  bool force = false;
+  bool recursive = false;
   bool watch = false;
   std::vector<std::string> workers;
 };

@@ -10,7 +10,7 @@ namespace {
 // Independent jobs share the threads, and one that waits for a pipe holds up no other.
 constexpr size_t kSlots = 4;
 
-using Results = std::map<uint64_t, std::vector<RowBlocks>>;
+using Results = std::map<uint64_t, std::vector<StoredRun>>;
 
 // Outputs are handed on, never copied: with one worker and one reducer, each is read once.
 class EmbeddedSite final : public TaskSite {
@@ -19,12 +19,10 @@ class EmbeddedSite final : public TaskSite {
 
   std::unique_ptr<Source> Open(const pb::Task& /*task*/, const pb::Extent& extent,
                                const std::stop_token& /*stop*/) override {
-    if (!extent.has_part()) return files_.at(extent.file())->Open(extent.local());
+    if (!extent.has_part()) return files_.at(extent.file())->Open(extent);
     const std::lock_guard lock(mutex_);
-    RowBlocks blocks;
-    for (const RowBlocks& run : results_.at(extent.part().attempt()))
-      blocks.insert(blocks.end(), run.begin(), run.end());
-    return std::make_unique<RowSource>(RunOf(std::move(blocks)), extent.format());
+    return std::make_unique<RowSource>(Concatenate(ReadAll(results_.at(extent.part().attempt()))),
+                                       extent.format());
   }
 
   Partitions Fetch(const pb::Task& task, const std::stop_token& /*stop*/) override {
@@ -42,7 +40,7 @@ class EmbeddedSite final : public TaskSite {
     outputs_[{task.attempt(), job.name()}] = std::move(groups);
   }
 
-  void Publish(const pb::Task& task, std::vector<RowBlocks> runs,
+  void Publish(const pb::Task& task, std::vector<StoredRun> runs,
                const std::stop_token& /*stop*/) override {
     const std::lock_guard lock(mutex_);
     results_[task.attempt()] = std::move(runs);
@@ -91,14 +89,14 @@ Outcome RunEmbedded(LocalPlan& local, ThreadPool& pool) {
   Inbox inbox;
   TaskRunner runner(site, pool,
                     [&](const pb::Report& report, const std::stop_token&) { inbox.Put(report); });
-  Coordinator coordinator(1);
   constexpr Instant kAnyTime{};  // This worker cannot go silent.
+  Coordinator coordinator(1, kAnyTime);
 
   pb::Submission submission;
   *submission.mutable_plan() = local.plan;
   Actions actions = coordinator.Apply(
       event::WorkerJoined{"embedded", 0, std::min(kSlots, pool.threads())}, kAnyTime);
-  actions = coordinator.Submit(std::move(submission), nullptr, kAnyTime);
+  actions = coordinator.Submit(std::move(submission), {}, kAnyTime);
   while (actions.ended.empty()) {
     for (auto& [worker, order] : actions.orders) {
       order.has_start() ? runner.Start(std::move(*order.mutable_start()))
@@ -109,7 +107,7 @@ Outcome RunEmbedded(LocalPlan& local, ThreadPool& pool) {
 
   const pb::Submission& ended = actions.ended[0];
   return {ended, [results = site.TakeResults(), jobs = ended.results()](int job) {
-            return RunsOf(results.at(jobs[job].parts(0)));
+            return ReadAll(results.at(jobs[job].parts(0)));
           }};
 }
 

@@ -32,6 +32,13 @@ std::span<const CommandHelp> Commands() {
       {"inspect", "Show a log's format, its fields and the lines that it rejects",
        "  logmill inspect strange.log\n"
        "  logmill inspect in/ --delimiter '|'"},
+      {"put", "Copy files into a cluster's store",
+       "  logmill put access.log logs/ store:/in\n  zcat a.gz | logmill put - store:/in/a.log"},
+      {"ls", "List the store", "  logmill ls\n  logmill ls 'store:/in/*.gz'"},
+      {"cat", "Print files of the store", "  logmill cat store:/out/part-r-00000"},
+      {"get", "Copy files out of the store", "  logmill get store:/out ."},
+      {"rm", "Remove files from the store",
+       "  logmill rm store:/in/access.log\n  logmill rm -r store:/out"},
       {"jobs", "List a cluster's submissions, newest first", "  logmill jobs --master vm1:7070"},
       {"status", "Show the jobs and tasks of a submission",
        "  logmill status 3f9c2a7be1d04c55 --watch"},
@@ -39,7 +46,8 @@ std::span<const CommandHelp> Commands() {
        "  id=$(logmill hits access.log --detach)\n"
        "  logmill result \"$id\" -o out"},
       {"cancel", "Stop a submission", "  logmill cancel 3f9c2a7be1d04c55"},
-      {"workers", "List a cluster's workers", "  logmill workers --as json"},
+      {"workers", "List a cluster's workers",
+       "  logmill workers --as json\n  logmill workers forget web3"},
       {"certs", "Make the credentials of a cluster",
        "  logmill certs certs --master vm1 --workers vm1,vm2,vm3"},
   });

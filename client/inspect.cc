@@ -1,10 +1,12 @@
 #include <fmt/format.h>
 
+#include <set>
+
 #include "client/commands.h"
 #include "client/local_plan.h"
 #include "client/output/table.h"
 #include "client/output/terminal.h"
-#include "common/decimal.h"
+#include "client/remote_inputs.h"
 #include "common/text.h"
 #include "engine/format/batch_reader.h"
 #include "engine/job/line_ledger.h"
@@ -33,10 +35,9 @@ void NoteValues(const Batch& batch, std::vector<Names>& values) {
   }
 }
 
-Findings Examine(InputFile& file) {
-  Findings findings{
-      file.sampled_fields(), std::vector<Names>(file.sampled_fields().size()), {}, "", true};
-  const std::unique_ptr<Source> source = file.Open(file.Whole(kDefaultPieceSize).local());
+Findings Examine(const pb::ProbedFile& file, const std::unique_ptr<Source>& source) {
+  Findings findings{{file.sampled_fields().begin(), file.sampled_fields().end()}, {}, {}, "", true};
+  findings.values.resize(findings.fields.size());
   Piece piece;
   for (size_t index = 0;
        index < source->PieceCount().value_or(SIZE_MAX) && source->Read(index, piece); ++index) {
@@ -56,7 +57,7 @@ Findings Examine(InputFile& file) {
   return findings;
 }
 
-std::string FormatText(const InputFile& file) {
+std::string FormatText(const pb::ProbedFile& file) {
   const pb::Format& format = file.format();
   std::string text = file.recognised() || format.parser() != pb::Format::TEMPLATE
                          ? format.name()
@@ -98,12 +99,21 @@ std::string GuessedColumns(Text lines, Text typical) {
   return FieldTable(findings);
 }
 
-std::string Report(InputFile& file, bool with_fields) {
-  std::string report = Printable(file.path()) + "\n";
+using Opener = std::function<std::unique_ptr<Source>()>;
+
+// Without `open`, there is only what the probe found.
+std::string Report(const pb::ProbedFile& file, const Opener& open, bool with_fields) {
+  std::string report =
+      Printable((file.worker().empty() ? "" : file.worker() + ":") + file.path()) + "\n";
   if (file.is_empty()) return report + "  empty\n";
   if (file.is_error_log() && !file.recognised())
     return report + "  an error log; it is left out when it lies among other logs\n";
-  const Findings findings = Examine(file);
+  if (!open) {
+    return report +
+           fmt::format("  format: {}\n  fields: {}\n", FormatText(file),
+                       Printable(fmt::format("{}", fmt::join(file.sampled_fields(), ", "))));
+  }
+  const Findings findings = Examine(file, open());
   const pb::FileTally& tally = findings.tally.files(0);
   report += fmt::format("  format: {}\n  {}{}: {} read, {} rejected, {} skipped\n",
                         FormatText(file), findings.whole ? "" : "the first ",
@@ -123,18 +133,30 @@ std::string Report(InputFile& file, bool with_fields) {
 
 }  // namespace
 
-int Inspect(const Command& command) {
+int Inspect(const Command& command, Cluster& cluster) {
   ThreadPool pool(command.threads);
-  const InputFiles files = ProbeFiles(ExpandInputs(command.options), command.options, {}, pool);
+  const FormatDetector detector(command.options, {});
   // Rotated logs would repeat one table many times.
-  Names described;
-  for (const std::unique_ptr<InputFile>& file : files) {
-    const size_t known = described.size();
+  std::set<std::string> described;
+  bool first = true;
+  const auto show = [&](const pb::ProbedFile& file, const Opener& open) {
     const bool is_new =
-        !file->is_empty() &&
-        AddName(described, fmt::format("{}", fmt::join(file->sampled_fields(), " "))) == known;
-    StandardOutput().Write((file == files.front() ? "" : "\n") + Report(*file, is_new));
+        !file.is_empty() &&
+        described.insert(fmt::format("{}", fmt::join(file.sampled_fields(), " "))).second;
+    StandardOutput().Write((std::exchange(first, false) ? "" : "\n") + Report(file, open, is_new));
+  };
+
+  for (const std::unique_ptr<InputFile>& file :
+       ProbeFiles(ExpandInputs(command.options), detector, pool)) {
+    show(file->probed(), [&] { return file->Open(file->probed().extents(0)); });
   }
+  for (const pb::ProbedFile& file : ProbeStore(detector, cluster, pool)) {
+    const auto bytes = [&] {
+      return cluster.Read(FindInStore(file.path(), cluster).at(0).files.at(0));
+    };
+    show(file, [&] { return OpenFromStart(bytes, file.extents(0), kDefaultPieceSize); });
+  }
+  for (const pb::ProbedFile& file : ProbeWorkers(command.options, {}, cluster)) show(file, nullptr);
   return 0;
 }
 

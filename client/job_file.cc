@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "common/program.h"
+#include "common/store_path.h"
 #include "common/text.h"
 #include "engine/format/parser.h"
 
@@ -66,7 +67,7 @@ void SetOption(Text key, const toml::node& node, pb::JobOptions& options) {
       reflection.AddString(&options, &field, TextOf(element, key));
   } else {
     const std::string text = TextOf(node, key);
-    for (const std::string& one : key == "columns" ? Split(text, ",") : Names{text})
+    for (const std::string& one : key == "columns" || key == "on" ? Split(text, ",") : Names{text})
       reflection.AddString(&options, &field, one);
   }
 }
@@ -201,7 +202,7 @@ void ChangePaths(pb::JobOptions& options, bool with_inputs,
     if (with_inputs) paths.push_back(&input);
   }
   for (std::string* path : paths) {
-    if (!path->empty() && *path != "-") *path = change(*path);
+    if (!path->empty() && *path != "-" && !IsRemote(*path)) *path = change(*path);
   }
 }
 

@@ -4,10 +4,13 @@
 #include <set>
 
 #include "client/relative_time.h"
+#include "client/remote_inputs.h"
 #include "common/ids.h"
+#include "common/store_path.h"
 #include "common/text.h"
 #include "engine/expr/query.h"
 #include "engine/format/batch_reader.h"
+#include "engine/job/tally.h"
 
 namespace logmill {
 namespace {
@@ -19,6 +22,11 @@ constexpr size_t kFilesHeldOpen = 256;
 std::string ScanKey(const std::vector<InputPath>& paths, const pb::JobOptions& options) {
   pb::JobOptions key;
   for (const InputPath& input : paths) key.add_input(Path(input.path).lexically_normal());
+  for (const std::string& input : options.input()) {
+    if (IsRemote(input)) key.add_input(input);
+  }
+  if (key.input().size() > std::ssize(paths)) *key.mutable_exclude() = options.exclude();
+  *key.mutable_on() = options.on();
   key.set_format(options.format());
   key.set_pattern(options.pattern());
   key.set_delimiter(options.delimiter());
@@ -35,10 +43,19 @@ Names FieldsInUse(const pb::Job& job) {
   return fields;
 }
 
+pb::InputFile EntryFor(const pb::ProbedFile& probed) {
+  pb::InputFile entry;
+  entry.set_path(probed.path());
+  entry.set_worker(probed.worker());
+  if (probed.has_plain_size()) entry.set_size(probed.plain_size());
+  return entry;
+}
+
 class PlanMaker {
  public:
-  PlanMaker(std::vector<JobRequest> requests, uint64_t split_size, ThreadPool& pool)
-      : requests_(std::move(requests)), pool_(pool) {
+  PlanMaker(std::vector<JobRequest> requests, uint64_t split_size, Cluster& cluster,
+            ThreadPool& pool)
+      : requests_(std::move(requests)), cluster_(cluster), pool_(pool) {
     plan_.set_split_size(split_size);
   }
 
@@ -112,40 +129,50 @@ class PlanMaker {
         AddName(in_use, field);
     }
     const pb::JobOptions& reading = plan_.jobs(static_cast<int>(scan.jobs(0))).options();
+    const FormatDetector detector(reading, in_use);
+    InputFiles local = ProbeFiles(paths, detector, pool_);
+    std::vector<pb::ProbedFile> files;
+    for (const std::unique_ptr<InputFile>& file : local) files.push_back(file->probed());
+    std::ranges::move(ProbeStore(detector, cluster_, pool_), std::back_inserter(files));
+    std::ranges::move(ProbeWorkers(reading, in_use, cluster_), std::back_inserter(files));
+    local.resize(files.size());
+
     const bool of_access_logs =
         !reading.has_split() && reading.pattern().empty() && reading.delimiter().empty();
-    const bool one_named_file = paths.size() == 1 && IndexOf(reading.input(), paths[0].path);
-    for (std::unique_ptr<InputFile>& file : ProbeFiles(paths, reading, in_use, pool_)) {
-      if (file->is_error_log() && of_access_logs && !one_named_file) {
-        plan_.mutable_presentation()->add_left_out(file->path());
-      } else {
-        AddFile(std::move(file), scan);
+    const bool one_named_file = files.size() == 1 && reading.input(0).ends_with(files[0].path());
+    std::vector<pb::ProbedFile> with_lines;
+    for (size_t i = 0; i < files.size(); ++i) {
+      if (files[i].is_error_log() && of_access_logs && !one_named_file) {
+        plan_.mutable_presentation()->add_left_out(NameOf(EntryFor(files[i])));
+        continue;
+      }
+      AddFile(files[i], std::move(local[i]), scan);
+      if (!files[i].is_empty()) with_lines.push_back(std::move(files[i]));
+    }
+    for (const uint32_t job : scan.jobs()) InJob(job, [&] { FitToFiles(job, with_lines); });
+  }
+
+  void AddFile(const pb::ProbedFile& probed, std::unique_ptr<InputFile> local, pb::Scan& scan) {
+    scan.add_files(static_cast<uint32_t>(files_.size()));
+    for (const pb::Extent& whole : probed.extents()) {
+      pb::Extent& extent = *scan.add_extents() = whole;
+      extent.set_file(static_cast<uint32_t>(files_.size()));
+      if (extent.has_local() && plan_.split_size() > 0) {
+        extent.mutable_local()->set_piece_size(
+            std::min<uint64_t>(kDefaultPieceSize, plan_.split_size()));
       }
     }
-    for (const uint32_t job : scan.jobs()) InJob(job, [&] { FitToFiles(job, scan); });
+    *plan_.add_files() = EntryFor(probed);
+    files_.push_back(std::move(local));
   }
 
-  void AddFile(std::unique_ptr<InputFile> file, pb::Scan& scan) {
-    const uint64_t split_size = plan_.split_size() == 0 ? UINT64_MAX : plan_.split_size();
-    pb::Extent& extent = *scan.add_extents() =
-        file->Whole(std::min<uint64_t>(kDefaultPieceSize, split_size));
-    extent.set_file(static_cast<uint32_t>(files_.size()));
-    scan.add_files(extent.file());
-    pb::InputFile& entry = *plan_.add_files();
-    entry.set_path(file->path());
-    entry.set_format_name(file->format().name());
-    if (const std::optional<uint64_t> size = file->plain_size()) entry.set_size(*size);
-    files_.push_back(std::move(file));
-  }
-
-  void FitToFiles(size_t index, const pb::Scan& scan) {
+  void FitToFiles(size_t index, const std::vector<pb::ProbedFile>& files) {
     pb::Job& job = *plan_.mutable_jobs(static_cast<int>(index));
     Names sampled;
-    std::map<std::string, const InputFile*> formats;
-    for (const uint32_t file : scan.files()) {
-      if (files_[file]->is_empty()) continue;
-      for (const std::string& field : files_[file]->sampled_fields()) AddName(sampled, field);
-      formats.emplace(files_[file]->format().SerializeAsString(), files_[file].get());
+    std::map<std::string, const pb::ProbedFile*> formats;
+    for (const pb::ProbedFile& file : files) {
+      for (const std::string& field : file.sampled_fields()) AddName(sampled, field);
+      formats.emplace(file.format().SerializeAsString(), &file);
     }
     job.mutable_sampled_fields()->Add(sampled.begin(), sampled.end());
     if (IndexOf(sampled, requests_[index].optional_field))
@@ -156,7 +183,7 @@ class PlanMaker {
     SetLayout(job).CheckFields(
         [&](const std::string& field) {
           return formats.empty() || std::ranges::any_of(formats, [&](const auto& entry) {
-                   const InputFile& file = *entry.second;
+                   const pb::ProbedFile& file = *entry.second;
                    return !file.recognised() || file.format().directives() ||
                           BatchReader(file.format(), {field}).Offers(0);
                  });
@@ -165,6 +192,7 @@ class PlanMaker {
   }
 
   std::vector<JobRequest> requests_;
+  Cluster& cluster_;
   ThreadPool& pool_;
   pb::Plan plan_;
   InputFiles files_;
@@ -175,21 +203,20 @@ class PlanMaker {
 
 }  // namespace
 
-LocalPlan MakePlan(std::vector<JobRequest> jobs, uint64_t split_size, ThreadPool& pool) {
+LocalPlan MakePlan(std::vector<JobRequest> jobs, uint64_t split_size, Cluster& cluster,
+                   ThreadPool& pool) {
   const bool from_job_file = jobs.at(0).in_file;
-  LocalPlan local = PlanMaker(std::move(jobs), split_size, pool).Make();
+  LocalPlan local = PlanMaker(std::move(jobs), split_size, cluster, pool).Make();
   local.plan.mutable_presentation()->set_from_job_file(from_job_file);
   return local;
 }
 
-InputFiles ProbeFiles(const std::vector<InputPath>& paths, const pb::JobOptions& options,
-                      Names fields_in_use, ThreadPool& pool) {
-  const FormatDetector detector(options, std::move(fields_in_use));
+InputFiles ProbeFiles(const std::vector<InputPath>& paths, const FormatDetector& detector,
+                      ThreadPool& pool) {
   InputFiles files(paths.size());
   pool.ForEach(paths.size(), [&](size_t i) {
-    files[i] = std::make_unique<InputFile>(
-        paths[i].path, detector,
-        InputFile::Options{options.encoding(), options.has_split(), i < kFilesHeldOpen});
+    files[i] = std::make_unique<InputFile>(paths[i].path, OpenInput(paths[i].path), detector);
+    if (i >= kFilesHeldOpen) files[i]->LetGo();
   });
   return files;
 }

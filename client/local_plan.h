@@ -1,25 +1,27 @@
 #pragma once
 
-#include "client/input_paths.h"
+#include "client/cluster.h"
 #include "client/job_request.h"
 #include "common/thread_pool.h"
 #include "engine/input/input_file.h"
+#include "engine/input/input_paths.h"
 
 namespace logmill {
 
 using InputFiles = std::vector<std::unique_ptr<InputFile>>;
 
-// A plan whose extents are in files of this machine.
+// A plan, and those of its files that are on this machine.
 struct LocalPlan {
   pb::Plan plan;
-  InputFiles files;  // As in `plan.files`.
+  InputFiles files;  // As in `plan.files`; null for one that is in the cluster.
 };
 
 // Probes the inputs, and refuses every mistake that can be seen before any line is counted.
 // `jobs` has each job after the one that it reads.
-LocalPlan MakePlan(std::vector<JobRequest> jobs, uint64_t split_size, ThreadPool& pool);
+LocalPlan MakePlan(std::vector<JobRequest> jobs, uint64_t split_size, Cluster& cluster,
+                   ThreadPool& pool);
 
-InputFiles ProbeFiles(const std::vector<InputPath>& paths, const pb::JobOptions& options,
-                      std::vector<std::string> fields_in_use, ThreadPool& pool);
+InputFiles ProbeFiles(const std::vector<InputPath>& paths, const FormatDetector& detector,
+                      ThreadPool& pool);
 
 }  // namespace logmill

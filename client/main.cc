@@ -11,12 +11,24 @@ int Dispatch(int argc, char** argv) {
   const std::optional<Command> command = ReadCommandLine(argc, argv);
   if (!command) return 0;
   CatchInterrupts();
-  const std::map<Text, int (*)(const Command&)> others = {
-      {"inspect", Inspect},   {"jobs", ListJobs},     {"workers", ListWorkers},
-      {"status", ShowStatus}, {"result", GiveResult}, {"cancel", CancelSubmission},
-      {"certs", MakeCerts}};
+  const std::string temporary = Environment("TMPDIR");
+  SetMemoryOptions(
+      {command->memory, command->threads, temporary.empty() ? "/var/tmp" : temporary, 0});
+  Cluster cluster(command->master, command->tls);
+  const std::map<Text, int (*)(const Command&, Cluster&)> others = {{"inspect", Inspect},
+                                                                    {"put", PutFiles},
+                                                                    {"ls", ListStore},
+                                                                    {"cat", CatFiles},
+                                                                    {"get", GetFiles},
+                                                                    {"rm", RemoveFiles},
+                                                                    {"jobs", ListJobs},
+                                                                    {"workers", ListWorkers},
+                                                                    {"status", ShowStatus},
+                                                                    {"result", GiveResult},
+                                                                    {"cancel", CancelSubmission},
+                                                                    {"certs", MakeCerts}};
   const auto other = others.find(command->name);
-  return other == others.end() ? Analyse(*command) : other->second(*command);
+  return (other == others.end() ? Analyse : other->second)(*command, cluster);
 }
 
 }  // namespace

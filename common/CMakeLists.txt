@@ -1,6 +1,6 @@
 set(network certificates.cc credentials.cc daemon.cc rpc.cc)
 
-logmill_library(common EXCEPT ${network} allocator.cc LINK lib::text)
+logmill_library(common EXCEPT ${network} allocator.cc LINK lib::common)
 target_include_directories(common PUBLIC ${PROJECT_SOURCE_DIR})
 target_compile_definitions(common PUBLIC LOGMILL_VERSION="${PROJECT_VERSION}")
 

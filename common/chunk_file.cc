@@ -2,6 +2,7 @@
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
+#include <zstd.h>
 
 #include <array>
 
@@ -15,6 +16,25 @@ constexpr size_t kEntrySize = 16;
 }  // namespace
 
 uint64_t Checksum(Text bytes) { return XXH3_64bits(bytes.data(), bytes.size()); }
+
+ByteBuffer Pack(Text chunk) {
+  ByteBuffer packed;
+  const size_t limit = ZSTD_compressBound(chunk.size());
+  const size_t size = ZSTD_compress(packed.Reserve(limit), limit, chunk.data(), chunk.size(),
+                                    /*compressionLevel=*/1);
+  if (ZSTD_isError(size) != 0) Fail(Failure::kSystem, "zstd: {}", ZSTD_getErrorName(size));
+  return ByteBuffer(Text(packed.data(), size));
+}
+
+void Unpack(Text packed, ByteBuffer& into) {
+  constexpr size_t kLargestChunk = 16 << 20;
+  const size_t size = ZSTD_getFrameContentSize(packed.data(), packed.size());
+  into.Clear();
+  if (size > kLargestChunk ||
+      ZSTD_decompress(into.Reserve(size), size, packed.data(), packed.size()) != size)
+    FailOnCorruptData();
+  into.Grow(size);
+}
 
 ChunkFileWriter::ChunkFileWriter(const Path& path)
     : draft_(path), file_(File::Create(draft_.path(), 0600)) {}

@@ -10,6 +10,10 @@ namespace logmill {
 
 uint64_t Checksum(Text bytes);
 
+// Stored text that came compressed is kept compressed, but a chunk at a time.
+ByteBuffer Pack(Text chunk);
+void Unpack(Text packed, ByteBuffer& into);
+
 // The file appears, whole, only at Finish.
 class ChunkFileWriter {
  public:

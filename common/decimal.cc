@@ -46,8 +46,8 @@ std::optional<Int128> Shifted(Text whole, Text fraction, int64_t shift) {
 char* WriteWhole(Uint128 value, char* to) {
   constexpr auto kGroup = static_cast<uint64_t>(PowerOfTen(19));
   if (value <= UINT64_MAX) return std::to_chars(to, to + 20, static_cast<uint64_t>(value)).ptr;
-  return fmt::format_to(WriteWhole(value / kGroup, to), "{:019}",
-                        static_cast<uint64_t>(value % kGroup));
+  return Copy(fmt::format("{:019}", static_cast<uint64_t>(value % kGroup)),
+              WriteWhole(value / kGroup, to));
 }
 
 }  // namespace

@@ -55,6 +55,14 @@ File File::Create(const Path& path, mode_t mode) {
           Failure::kSystem};
 }
 
+File File::Temporary(const Path& folder) {
+  std::string path = folder / ".logmill-XXXXXX";
+  std::string name = "a temporary file in " + Printable(folder.native());
+  File file(mkostemp(path.data(), O_CLOEXEC), std::move(name), Failure::kSystem);
+  unlink(path.c_str());
+  return file;
+}
+
 File File::Duplicate(int descriptor, std::string name, Failure on_error) {
   return {fcntl(descriptor, F_DUPFD_CLOEXEC, 0), std::move(name), on_error};
 }
@@ -84,6 +92,13 @@ size_t File::ReadAt(char* to, size_t size, uint64_t offset) const {
 void File::Write(Text text) {
   TransferAll(text.size(), on_error_, name_, [&](size_t done) {
     return write(descriptor_, text.data() + done, text.size() - done);
+  });
+}
+
+void File::WriteAt(Text text, uint64_t offset) const {
+  TransferAll(text.size(), on_error_, name_, [&](size_t done) {
+    return pwrite(descriptor_, text.data() + done, text.size() - done,
+                  static_cast<off_t>(offset + done));
   });
 }
 
@@ -127,7 +142,7 @@ File ClaimDataFolder(const Path& path) {
 
 Draft::Draft(const Path& target)
     : target_(target.has_filename() ? target : target.parent_path()),
-      path_(target_.parent_path() / (".logmill-" + RandomId())) {}
+      path_(target_.parent_path() / (kPrefix + RandomId())) {}
 
 void Draft::Publish() {
   const std::string name = Printable(target_.native());

@@ -13,11 +13,12 @@ namespace logmill {
 
 using Path = std::filesystem::path;
 
-// An open file. Every failure throws an Error that names it. Only ReadAt is thread-safe.
+// An open file. Every failure throws an Error that names it. ReadAt and WriteAt are thread-safe.
 class File {
  public:
   static File Open(const Path& path, Failure if_unreadable = Failure::kSystem);
   static File Create(const Path& path, mode_t mode = 0666);  // Empties a file that exists.
+  static File Temporary(const Path& folder);  // It has no name, and so never outlasts the process.
   static File Duplicate(int descriptor, std::string name, Failure on_error);
 
   File(File&& other) noexcept;
@@ -36,6 +37,7 @@ class File {
   size_t ReadAt(char* to, size_t size, uint64_t offset) const;
 
   void Write(Text text);
+  void WriteAt(Text text, uint64_t offset) const;
   void Sync();
   void Close();  // Unlike the destructor, reports a write that failed late.
 
@@ -69,7 +71,11 @@ class Draft {
   void Publish();  // Replaces a file or an empty folder.
   void Discard() const;
 
+  static bool IsName(Text name) { return name.starts_with(kPrefix); }
+
  private:
+  static constexpr const char* kPrefix = ".logmill-";
+
   Path target_;
   Path path_;
 };

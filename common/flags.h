@@ -5,7 +5,8 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 
-#include "common/error.h"
+#include "common/decimal.h"
+#include "common/memory.h"
 #include "common/text.h"
 
 namespace logmill {
@@ -22,11 +23,30 @@ inline void AddThreadsFlag(CLI::App& app, size_t& threads) {
       ->type_name("N");
 }
 
+inline CLI::Option* AddSizeFlag(CLI::App& app, const std::string& name, uint64_t& size,
+                                uint64_t least, const std::string& help) {
+  const auto read = [name, &size, least](const std::string& text) {
+    const std::optional<uint64_t> given = ParseSize(text);
+    if (!given || *given < least) {
+      throw CLI::ValidationError(name, least < 1024
+                                           ? "give a size such as 64M"
+                                           : fmt::format("give a size from {}M up", least >> 20));
+    }
+    size = *given;
+  };
+  return app.add_option_function<std::string>(name, read, help)->type_name("SIZE");
+}
+
+inline void AddMemoryFlag(CLI::App& app, uint64_t& memory) {
+  AddSizeFlag(app, "--memory", memory, kSmallestMemory,
+              "Spill to disk beyond this (default: half the machine's)");
+}
+
 inline void AddDaemonFlags(CLI::App& app, std::string& listen, std::string& data_dir,
                            std::string& tls) {
   app.set_config("--config", "", "A TOML file with these flags' names as keys")->type_name("FILE");
   app.allow_config_extras(CLI::config_extras_mode::error);
-  app.add_option("--listen", listen, "The address to serve on")->required()->type_name("HOST:PORT");
+  app.add_option("--listen", listen, "The address to serve on")->type_name("HOST:PORT");
   app.add_option("--data-dir", data_dir, "A folder of its own")->required()->type_name("DIR");
   AddTlsFlag(app, tls);
 }

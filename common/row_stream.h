@@ -14,11 +14,12 @@ class RowStream {
  public:
   template <typename Stub>
   RowStream(Stub& master, std::string peer, const std::string& submission, uint64_t attempt,
-            const std::stop_token& stop = {})
+            uint64_t first_chunk, const std::stop_token& stop = {})
       : peer_(std::move(peer)), call_(kStreamDeadline, stop) {
     pb::PartId part;
     part.set_submission(submission);
     part.set_attempt(attempt);
+    part.set_first_chunk(first_chunk);
     reader_ = master.ReadPart(&call_, part);
   }
 

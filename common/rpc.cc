@@ -12,7 +12,7 @@ namespace {
 
 // Data travels in chunks of about 1 MiB, but one line or one plan can be larger.
 constexpr int kMaxMessageSize = 256 << 20;
-constexpr int kPingInterval = 2000;  // Milliseconds.
+constexpr int kPingInterval = 1000;  // Milliseconds.
 constexpr int kPingPatience = 4000;
 
 // gRPC's own lines would stand between a user and the error that explains them.
@@ -34,7 +34,8 @@ void SetSharedArguments(Set set) {
 }
 
 std::string Cause(const grpc::Status& status) {
-  const Text message = status.error_message();
+  const std::string message = status.error_message();
+  if (status.error_code() == grpc::UNIMPLEMENTED) return "something else listens there";
   if (Contains(message, "Ssl handshake") || Contains(message, "Peer name")) {
     return "the TLS handshake failed; are these credentials from the same cluster?";
   }
@@ -77,6 +78,19 @@ std::shared_ptr<grpc::Channel> Channels::To(Role role, const std::string& addres
       grpc::SslCredentials({credentials_.authority, credentials_.key, credentials_.certificate}),
       arguments);
   return channel;
+}
+
+void Channels::Suspect(const std::string& address) {
+  const std::lock_guard lock(mutex_);
+  suspected_until_[address] = std::chrono::steady_clock::now() + std::chrono::minutes(1);
+}
+
+std::vector<std::string> Channels::LikeliestFirst(std::vector<std::string> addresses) {
+  const std::lock_guard lock(mutex_);
+  const auto now = std::chrono::steady_clock::now();
+  std::ranges::stable_partition(
+      addresses, [&](const std::string& address) { return suspected_until_[address] < now; });
+  return addresses;
 }
 
 Server::Server(const std::string& listen, const Credentials& credentials,

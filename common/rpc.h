@@ -21,8 +21,13 @@ class Channels {
   explicit Channels(Credentials credentials);
   std::shared_ptr<grpc::Channel> To(Role role, const std::string& address);
 
+  // A peer that did not answer is tried last for a while, so that it costs one wait and not many.
+  void Suspect(const std::string& address);
+  std::vector<std::string> LikeliestFirst(std::vector<std::string> addresses);
+
  private:
   Credentials credentials_;
+  std::map<std::string, std::chrono::steady_clock::time_point> suspected_until_;
   std::mutex mutex_;
   std::map<std::string, std::shared_ptr<grpc::Channel>> channels_;
 };

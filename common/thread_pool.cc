@@ -5,25 +5,17 @@
 #include <algorithm>
 #include <atomic>
 #include <exception>
-#include <fstream>
-#include <string>
+
+#include "common/cgroup.h"
 
 namespace logmill {
 
 size_t AvailableCores() {
   cpu_set_t allowed;
-  size_t cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0
-                     ? static_cast<size_t>(CPU_COUNT(&allowed))
-                     : std::thread::hardware_concurrency();
-  std::string group;
-  std::getline(std::ifstream("/proc/self/cgroup"), group);
-  size_t quota = 0;
-  size_t period = 0;
-  if (group.starts_with("0::") &&
-      std::ifstream("/sys/fs/cgroup" + group.substr(3) + "/cpu.max") >> quota >> period) {
-    cores = std::min(cores, (quota + period - 1) / period);
-  }
-  return std::max<size_t>(cores, 1);
+  const size_t cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0
+                           ? static_cast<size_t>(CPU_COUNT(&allowed))
+                           : std::thread::hardware_concurrency();
+  return std::max<size_t>(std::min(cores, CgroupCores()), 1);
 }
 
 bool Pause(std::chrono::milliseconds time, const std::stop_token& stop) {

@@ -1,54 +1,76 @@
 #include "master/catalog.h"
 
-#include <algorithm>
+#include <set>
 
 #include "common/error.h"
+#include "common/store_path.h"
+#include "common/text.h"
 
 namespace logmill {
 namespace {
 
-[[noreturn]] void FailAsForgotten() {
-  Fail(Failure::kBadInput,
-       "the master no longer has this upload: it was restarted, or heard nothing for a minute; run "
-       "the job again");
+std::string Below(const std::string& path) { return path == "/" ? path : path + "/"; }
+
+[[noreturn]] void Refuse(const std::string& path, Text cause) {
+  Fail(Failure::kBadInput, "store:{}: {}", Printable(path), cause);
 }
 
 }  // namespace
 
-void Catalog::Open(const std::string& upload, Instant now) {
-  if (!IsPinned(upload)) uploads_[upload].expires = now + kUploadLease;
+void Catalog::Add(const pb::StoredFile& file) {
+  files_[file.path()] = file;
+  ++files_by_upload_[file.upload()];
 }
 
-void Catalog::Pin(const std::string& upload) { Get(upload).expires.reset(); }
-
-bool Catalog::IsPinned(const std::string& upload) const {
-  return Has(upload) && !uploads_.at(upload).expires;
+void Catalog::Remove(const std::string& path) {
+  const std::string upload = files_.extract(path).mapped().upload();
+  if (--files_by_upload_[upload] == 0) files_by_upload_.erase(upload);
 }
 
-const std::string& Catalog::Place(const std::string& upload, uint32_t block,
-                                  const std::vector<std::string>& workers) {
-  std::string& home = Get(upload).homes[block];
-  if (std::ranges::count(workers, home) == 0) home = workers.at(placed_++ % workers.size());
-  return home;
+const pb::StoredFile* Catalog::Find(const std::string& path) const {
+  const auto found = files_.find(path);
+  return found == files_.end() ? nullptr : &found->second;
 }
 
-std::vector<std::string> Catalog::HomesOf(const std::string& upload, uint32_t block) {
-  const std::map<uint32_t, std::string>& homes = Get(upload).homes;
-  if (!homes.contains(block)) FailAsForgotten();
-  return {homes.at(block)};
-}
-
-std::vector<std::string> Catalog::Expired(Instant now) const {
-  std::vector<std::string> expired;
-  for (const auto& [id, upload] : uploads_) {
-    if (upload.expires && *upload.expires <= now) expired.push_back(id);
+std::vector<pb::StoredFile> Catalog::List(const std::string& path) const {
+  if (const pb::StoredFile* file = Find(path)) return {*file};
+  const std::string prefix = Below(path);
+  std::vector<pb::StoredFile> files;
+  for (auto entry = files_.lower_bound(prefix);
+       entry != files_.end() && entry->first.starts_with(prefix); ++entry) {
+    files.push_back(entry->second);
   }
-  return expired;
+  return files;
 }
 
-Catalog::Upload& Catalog::Get(const std::string& upload) {
-  if (!Has(upload)) FailAsForgotten();
-  return uploads_.at(upload);
+bool Catalog::IsFolder(const std::string& path) const {
+  const auto next = files_.lower_bound(Below(path));
+  return path == "/" || (next != files_.end() && next->first.starts_with(Below(path)));
+}
+
+std::vector<pb::StoredFile> Catalog::Displaced(const pb::FileCommit& commit) const {
+  if (!commit.new_folder().empty() && IsFolder(commit.new_folder()))
+    Refuse(commit.new_folder(), "the output folder exists already");
+  std::set<std::string> paths;
+  for (const pb::StoredFile& file : commit.files()) {
+    if (file.path() != StorePathOf("store:" + file.path()) || file.upload() != commit.upload())
+      Refuse(file.path(), "the record is malformed");
+    if (!paths.insert(file.path()).second) Refuse(file.path(), "two of the files would go here");
+  }
+  std::vector<pb::StoredFile> displaced;
+  for (const std::string& path : paths) {
+    if (IsFolder(path)) Refuse(path, "this is a folder");
+    for (size_t slash = 0; (slash = path.find('/', slash + 1)) != Text::npos;) {
+      const std::string above = path.substr(0, slash);
+      if (files_.contains(above) || paths.contains(above))
+        Refuse(above, "this is a file, not a folder");
+    }
+    if (const pb::StoredFile* old = Find(path)) {
+      if (!commit.replace()) Refuse(path, "exists already; --force replaces it");
+      displaced.push_back(*old);
+    }
+  }
+  return displaced;
 }
 
 }  // namespace logmill

@@ -4,38 +4,32 @@
 #include <string>
 #include <vector>
 
-#include "master/events.h"
+#include "proto/master.pb.h"
 
 namespace logmill {
 
-inline constexpr Instant kUploadLease = std::chrono::seconds(60);
-
-// Which workers hold the blocks of each file. So far every file is a submission's upload, which
-// lasts as long as its client renews it, and then as long as the submission runs.
+// The store's files by path. A folder exists as long as some file is below it.
 class Catalog {
  public:
-  void Open(const std::string& upload, Instant now);
-  void Pin(const std::string& upload);
-  void Remove(const std::string& upload) { uploads_.erase(upload); }
+  void Add(const pb::StoredFile& file);
+  void Remove(const std::string& path);
 
-  // Deals blocks to `workers` in turn. Asked again, it gives the same worker while that is alive.
-  const std::string& Place(const std::string& upload, uint32_t block,
-                           const std::vector<std::string>& workers);
+  // The file at `path`, or all below it, in order.
+  [[nodiscard]] std::vector<pb::StoredFile> List(const std::string& path) const;
 
-  [[nodiscard]] bool Has(const std::string& upload) const { return uploads_.contains(upload); }
-  [[nodiscard]] bool IsPinned(const std::string& upload) const;
-  [[nodiscard]] std::vector<std::string> HomesOf(const std::string& upload, uint32_t block);
-  [[nodiscard]] std::vector<std::string> Expired(Instant now) const;
+  [[nodiscard]] const pb::StoredFile* Find(const std::string& path) const;
+  [[nodiscard]] bool HasUpload(const std::string& upload) const {
+    return files_by_upload_.contains(upload);
+  }
+
+  // The files that the commit would replace. Throws if it may not, or if a path is not free.
+  [[nodiscard]] std::vector<pb::StoredFile> Displaced(const pb::FileCommit& commit) const;
 
  private:
-  struct Upload {
-    std::map<uint32_t, std::string> homes;
-    std::optional<Instant> expires;
-  };
-  Upload& Get(const std::string& upload);
+  [[nodiscard]] bool IsFolder(const std::string& path) const;
 
-  std::map<std::string, Upload> uploads_;
-  size_t placed_ = 0;
+  std::map<std::string, pb::StoredFile> files_;
+  std::map<std::string, size_t> files_by_upload_;
 };
 
 }  // namespace logmill

@@ -39,12 +39,22 @@ std::string Explain(const StageFailure& failure, int job, const StagePlan& stage
 
 }  // namespace
 
-Actions Coordinator::Submit(pb::Submission submission, const BlockHomes& homes_of, Instant now) {
-  StagePlan plan = PlanStages(submission.plan(), scheduler_.alive_workers(), homes_of);
+Actions Coordinator::Submit(pb::Submission submission, const std::vector<pb::Pick>& picks,
+                            Instant now) {
+  StagePlan plan = PlanStages(submission.plan());
   for (pb::Scan& scan : *submission.mutable_plan()->mutable_scans()) scan.clear_extents();
   for (int job = 0; job < submission.plan().jobs_size(); ++job) submission.add_results();
-  const event::Submitted submitted{submission.status().id(), std::move(plan.specs)};
-  running_[submitted.submission] = {std::move(submission), std::move(plan), {}};
+  event::Submitted submitted{submission.status().id(), std::move(plan.specs), {}, {}};
+  Running& running = running_[submitted.submission] = {std::move(submission), std::move(plan), {}};
+
+  for (const pb::Pick& pick : picks) {
+    const TaskId task{pick.stage(), pick.task()};
+    submitted.finished[task] = {pick.report().attempt(), pick.worker()};
+    Book(running, task, pick.report());
+    const StageSpec& stage = submitted.stages.at(task.stage);
+    if (stage.checked && running.tallies[task.stage].size() == stage.tasks.size())
+      submitted.verdicts.push_back(Judge(running, task.stage));
+  }
   return Apply(submitted, now);
 }
 
@@ -60,11 +70,16 @@ Actions Coordinator::Finish(const pb::Report& report, Instant now) {
                                            report.lost_worker()},
                        now);
   Actions actions;
-  actions.finished = effects.picked;
+
   std::optional<event::Verdict> verdict;
   if (effects.picked) {
     Running& running = running_.at(effects.picked->submission);
     Book(running, effects.picked->task, report);
+    pb::Pick& pick = actions.picked.emplace(effects.picked->submission, pb::Pick()).second;
+    pick.set_stage(static_cast<uint32_t>(effects.picked->task.stage));
+    pick.set_task(static_cast<uint32_t>(effects.picked->task.task));
+    pick.set_worker(effects.picked->worker);
+    *pick.mutable_report() = report;
     if (effects.to_check) verdict = Judge(running, effects.picked->task.stage);
   }
   Carry(effects, actions);
@@ -85,9 +100,9 @@ void Coordinator::Carry(const Effects& effects, Actions& actions) {
   for (const Attempt& attempt : effects.stops) {
     actions.orders.emplace_back(attempt.worker, pb::Order()).second.set_stop_attempt(attempt.id);
   }
-  for (const Effects::Start& start : effects.starts) {
-    *actions.orders.emplace_back(start.attempt.worker, pb::Order()).second.mutable_start() =
-        MakeTask(running_.at(start.attempt.submission), start);
+  for (const Attempt& attempt : effects.starts) {
+    *actions.orders.emplace_back(attempt.worker, pb::Order()).second.mutable_start() =
+        MakeTask(attempt);
   }
   for (const Effects::Ended& ended : effects.ended) {
     Running& running = running_.at(ended.submission);
@@ -129,25 +144,28 @@ event::Verdict Coordinator::Judge(Running& running, size_t stage) {
   return verdict;
 }
 
-pb::Task Coordinator::MakeTask(const Running& running, const Effects::Start& start) {
-  const auto [stage_index, index] = start.attempt.task;
+pb::Task Coordinator::MakeTask(const Attempt& attempt) const {
+  const Running& running = running_.at(attempt.submission);
+  const std::vector<TaskOutput> inputs =
+      scheduler_.GraphOf(attempt.submission)->InputsOf(attempt.task.stage);
+  const auto [stage_index, index] = attempt.task;
   const PlannedStage& stage = running.plan.stages[stage_index];
   const pb::Plan& plan = running.record.plan();
   pb::Task task;
-  task.set_submission(start.attempt.submission);
-  task.set_attempt(start.attempt.id);
+  task.set_submission(attempt.submission);
+  task.set_attempt(attempt.id);
   task.set_kind(stage.kind);
   for (const int job : stage.jobs) *task.add_jobs() = plan.jobs(job);
 
   if (stage.source_job) {
     pb::Extent& extent = *task.add_extents();
-    extent.mutable_part()->set_attempt(start.inputs.at(index).attempt);
+    extent.mutable_part()->set_attempt(inputs.at(index).attempt);
     extent.mutable_format()->set_parser(pb::Format::ROWS);
     *extent.mutable_format()->mutable_rows() = plan.jobs(*stage.source_job).layout();
   } else if (stage.kind == pb::Task::MAP) {
     task.mutable_extents()->Add(stage.splits[index].begin(), stage.splits[index].end());
   } else {
-    for (const TaskOutput& input : start.inputs) {
+    for (const TaskOutput& input : inputs) {
       pb::Output& output = *task.add_inputs();
       output.set_attempt(input.attempt);
       output.set_worker(input.worker);

@@ -6,11 +6,12 @@
 
 namespace logmill {
 
-// What the owner of a Coordinator must carry out. It saves `ended` before it sends `orders`.
+// What the owner of a Coordinator must carry out. It saves `picked` and `ended` before it
+// sends `orders`.
 struct Actions {
   std::vector<std::pair<std::string, pb::Order>> orders;  // For the workers of these names.
   std::vector<std::string> lost_workers;
-  std::optional<Attempt> finished;
+  std::optional<std::pair<std::string, pb::Pick>> picked;  // With its submission.
   std::vector<pb::Submission> ended;
 };
 
@@ -19,10 +20,12 @@ struct Actions {
 // client both run it. One thread calls it at a time.
 class Coordinator {
  public:
-  explicit Coordinator(AttemptId first_attempt) : scheduler_(first_attempt) {}
+  Coordinator(AttemptId first_attempt, Instant now) : scheduler_(first_attempt, now) {}
 
-  // `submission` has its id and plan. Throws, and changes nothing, if the plan is malformed.
-  [[nodiscard]] Actions Submit(pb::Submission submission, const BlockHomes& homes_of, Instant now);
+  // `submission` has its id and plan, and `picks` are what earlier masters saved of it. Throws, and
+  // changes nothing, if the plan is malformed.
+  [[nodiscard]] Actions Submit(pb::Submission submission, const std::vector<pb::Pick>& picks,
+                               Instant now);
   [[nodiscard]] Actions Finish(const pb::Report& report, Instant now);
 
   // For the events that need no translating.
@@ -44,7 +47,7 @@ class Coordinator {
   void Carry(const Effects& effects, Actions& actions);
   static void Book(Running& running, TaskId task, const pb::Report& report);
   static event::Verdict Judge(Running& running, size_t stage);
-  static pb::Task MakeTask(const Running& running, const Effects::Start& start);
+  [[nodiscard]] pb::Task MakeTask(const Attempt& attempt) const;
   static void UpdateStatus(Running& running, const TaskGraph& graph, bool cancelled);
 
   Scheduler scheduler_;

@@ -12,8 +12,21 @@ Database::Database(const Path& path)
   const int status = sqlite3_open(path.c_str(), &connection);
   connection_.reset(connection);
   Check(status);
+  Run("PRAGMA busy_timeout = 5000");  // For a backup, which is another process.
   Run("PRAGMA journal_mode = WAL");
+}
+
+void Database::Transaction(const std::function<void()>& work) {
   Run("PRAGMA synchronous = FULL");
+  Run("BEGIN IMMEDIATE");
+  try {
+    work();
+    Run("COMMIT");
+  } catch (...) {
+    sqlite3_exec(connection_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
+    throw;
+  }
+  Run("PRAGMA synchronous = NORMAL");
 }
 
 std::vector<std::string> Database::Run(const char* sql,

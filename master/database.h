@@ -10,7 +10,7 @@ struct sqlite3;
 
 namespace logmill {
 
-// An SQLite file whose commits are durable. Errors name the file. One thread uses it at a time.
+// An SQLite file. Errors name the file. One thread uses it at a time.
 class Database {
  public:
   using Parameter = std::variant<int64_t, Text>;
@@ -19,6 +19,9 @@ class Database {
 
   // Runs one statement, and returns the first column of each row that it gives.
   std::vector<std::string> Run(const char* sql, std::initializer_list<Parameter> parameters = {});
+
+  // Its changes outlast a power cut. Those made outside one outlast only a crash of the process.
+  void Transaction(const std::function<void()>& work);
 
   [[nodiscard]] const std::string& name() const { return name_; }
 

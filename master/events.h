@@ -22,11 +22,28 @@ struct WorkerJoined {
 struct WorkerHeard {
   std::string name;
   uint64_t incarnation;
+  bool draining = false;  // It wants to leave, and takes no part in later submissions.
+};
+
+// Its connection has closed, so there is no need to wait out its silence.
+struct WorkerHungUp {
+  std::string name;
+  uint64_t incarnation;
+};
+
+// The answer to `Effects::to_check`. The stages in `refused` must not run.
+struct Verdict {
+  std::string submission;
+  size_t stage;
+  std::vector<StageFailure> refused;
 };
 
 struct Submitted {
   std::string submission;
   std::vector<StageSpec> stages;
+  // After a restart: what earlier masters picked, and verdicts on the stages that this completes.
+  std::map<TaskId, TaskOutput> finished;
+  std::vector<Verdict> verdicts;
 };
 
 struct AttemptEnded {
@@ -42,13 +59,6 @@ struct AttemptEnded {
   std::string lost_worker;
 };
 
-// The answer to `Effects::to_check`. The stages in `refused` must not run.
-struct Verdict {
-  std::string submission;
-  size_t stage;
-  std::vector<StageFailure> refused;
-};
-
 struct Cancelled {
   std::string submission;
 };
@@ -57,21 +67,19 @@ struct Tick {};
 
 }  // namespace event
 
-using Event = std::variant<event::WorkerJoined, event::WorkerHeard, event::Submitted,
-                           event::AttemptEnded, event::Verdict, event::Cancelled, event::Tick>;
+using Event =
+    std::variant<event::WorkerJoined, event::WorkerHeard, event::WorkerHungUp, event::Submitted,
+                 event::AttemptEnded, event::Verdict, event::Cancelled, event::Tick>;
 
 struct Attempt {
   AttemptId id;
   std::string worker;
   std::string submission;
   TaskId task;
+  Instant started;
 };
 
 struct Effects {
-  struct Start {
-    Attempt attempt;
-    std::vector<TaskOutput> inputs;
-  };
   struct Ended {
     std::string submission;
     bool cancelled;
@@ -79,10 +87,10 @@ struct Effects {
   };
 
   std::vector<std::string> lost_workers;
-  std::optional<Attempt> picked;  // Its output counts, and no other attempt's.
+  std::optional<Attempt> picked;  // Its output counts, and no other attempt's. Save it first.
   bool to_check = false;          // `picked` completed a checked stage.
   std::vector<Attempt> stops;
-  std::vector<Start> starts;
+  std::vector<Attempt> starts;
   std::vector<Ended> ended;
 };
 

@@ -14,16 +14,26 @@ int Serve(int argc, char** argv) {
   std::string data_dir;
   std::string tls;
   std::string keep_results = "30d";
+  std::string backup;
   CLI::App app("Plans logmill's jobs, tracks their tasks and keeps their results.",
                "logmill-master");
   AddDaemonFlags(app, listen, data_dir, tls);
   app.add_option("--keep-results", keep_results, "How long results are kept (default: 30d)")
       ->type_name("AGE");
+  app.add_option("--backup", backup,
+                 "Only copy the state in --data-dir, even while its master runs")
+      ->type_name("FILE");
   app.footer(
       "Examples:\n"
       "  logmill-master --listen 127.0.0.1:7070 --data-dir ~/logmill/master\n"
-      "  logmill-master --listen 0.0.0.0:7070 --data-dir /var/lib/logmill --tls certs/master");
+      "  logmill-master --listen 0.0.0.0:7070 --data-dir /var/lib/logmill --tls certs/master\n"
+      "  logmill-master --data-dir /var/lib/logmill --backup master-backup.db");
   if (!ParseFlags(app, argc, argv)) return 0;
+  if (!backup.empty()) {
+    SavedState::Backup(data_dir, backup);
+    return 0;
+  }
+  if (listen.empty()) Fail(Failure::kUsage, "--listen is required\n  see: logmill-master --help");
   // A bare number is in days.
   const std::optional<int64_t> keep =
       ParseAge(keep_results) ? ParseAge(keep_results) : ParseAge(keep_results + "d");

@@ -9,47 +9,67 @@
 namespace logmill {
 namespace {
 
-constexpr std::chrono::milliseconds kTickPeriod(250);
-constexpr std::chrono::milliseconds kLongestWait(1000);
-constexpr int kAttemptBitsPerEpoch = 40;
-constexpr const char* kProgress = "";  // The topic for status. Each worker's name is one too.
+constexpr Instant kTickPeriod(250);
+constexpr Instant kLongestWait(1000);
+constexpr Instant kSettlingTime(1500);
+constexpr int kAttemptBitsPerEpoch = 32;
+
+// Topics on the strand. Each worker's name is one too, and no name has a line end.
+constexpr const char* kProgress = "\nprogress";
+constexpr const char* kJoined = "\njoined";
 
 Instant Now() {
   return std::chrono::duration_cast<Instant>(std::chrono::steady_clock::now().time_since_epoch());
 }
 
+pb::Order ForgetOrder(const std::string& submission) {
+  pb::Order order;
+  order.set_forget_submission(submission);
+  return order;
+}
+
 }  // namespace
 
 Master::Master(const Path& data_dir, int64_t keep_results_seconds)
-    : data_dir_(ClaimDataFolder(data_dir)),
+    : started_(Now()),
+      data_dir_(ClaimDataFolder(data_dir)),
       keep_results_seconds_(keep_results_seconds),
-      history_(data_dir / "master.db"),
+      state_(data_dir),
       results_(data_dir / "results"),
-      coordinator_(history_.epoch() << kAttemptBitsPerEpoch),
-      strand_(kTickPeriod, [this] { Tick(); }) {}
+      roster_(state_.Workers(), [this](const std::string& worker) { strand_.Announce(worker); }),
+      store_(state_, roster_),
+      coordinator_(state_.epoch() << kAttemptBitsPerEpoch, started_),
+      strand_(kTickPeriod, [this] { Tick(); }) {
+  strand_.Run([this] {
+    for (const pb::Submission& submission : state_.Unfinished()) {
+      const std::string& id = submission.status().id();
+      const std::vector<pb::Pick> picks = state_.PicksOf(id);
+      spdlog::info("submission {}: resumed, with {} done", id, Plural(picks.size(), "task"));
+      store_.PinUpload(id);
+      results_.Open(id);
+      Carry(coordinator_.Submit(submission, picks, Now()));
+    }
+  });
+}
 
-pb::UploadTerms Master::OpenUpload(const std::string& upload) {
+void Master::AwaitWorkers() {
+  const Instant left = started_ + kSettlingTime - Now();
+  if (left > Instant())
+    strand_.RunUntil(kJoined, left, [&] { return roster_.AllAlive() && roster_.CountAlive() > 0; });
+}
+
+void Master::UseStore(const std::function<void(FileStore&)>& work) {
+  AwaitWorkers();
+  strand_.Run([&] { work(store_); });
+}
+
+pb::UploadTerms Master::OpenUpload(const pb::UploadId& upload) {
   pb::UploadTerms terms;
-  strand_.Run([&] {
-    terms.set_workers(static_cast<uint32_t>(LiveWorkers().size()));
-    catalog_.Open(CheckedId(upload), Now());
+  UseStore([&](FileStore& store) {
+    store.OpenUpload(upload, Now());
+    terms.set_workers(static_cast<uint32_t>(roster_.BlockTakers().size()));
   });
   return terms;
-}
-
-pb::BlockPlace Master::PlaceBlock(const pb::BlockId& block) {
-  pb::BlockPlace place;
-  strand_.Run([&] {
-    place.set_worker(catalog_.Place(block.upload(), block.block(), LiveWorkers()));
-    place.set_address(roster_.AddressOf(place.worker()));
-  });
-  return place;
-}
-
-void Master::AbandonUpload(const std::string& upload) {
-  strand_.Run([&] {
-    if (!catalog_.IsPinned(upload)) DropUpload(CheckedId(upload));
-  });
 }
 
 void Master::Submit(const pb::SubmitRequest& request) {
@@ -59,25 +79,25 @@ void Master::Submit(const pb::SubmitRequest& request) {
   submission.mutable_status()->set_command(request.command());
   submission.mutable_status()->set_submitted_at(UnixSeconds());
   *submission.mutable_plan() = request.plan();
-  strand_.Run([&] {
-    if (history_.Find(id)) return;
-    catalog_.Open(id, Now());
+  UseStore([&](FileStore& store) {
+    if (state_.FindSubmission(id)) return;
+    if (roster_.CountAlive() == 0)
+      Fail(Failure::kBadInput, "the cluster has no live workers; see: logmill workers");
+    submission.mutable_plan()->set_reducers(static_cast<uint32_t>(roster_.CountAlive()));
+    PlanStages(
+        submission.plan());  // What is malformed must not be saved, or every restart would meet it.
     results_.Open(id);
-    const auto homes_of = [&](const pb::Extent::Chunks& chunks) {
-      return catalog_.HomesOf(chunks.upload(), chunks.block());
-    };
-    Actions actions = coordinator_.Submit(std::move(submission), homes_of, Now());
-    catalog_.Pin(id);
-    if (const pb::Submission* running = coordinator_.Find(id)) Save(*running);
+    state_.Save(submission);
+    store.PinUpload(id);
     spdlog::info("submission {}: {}", id, Excerpt(request.command(), 200));
-    Carry(std::move(actions));
+    Carry(coordinator_.Submit(std::move(submission), {}, Now()));
   });
 }
 
 pb::Status Master::Cancel(const std::string& id) {
   pb::Status status;
   strand_.Run([&] {
-    Carry(coordinator_.Apply(event::Cancelled{id}, Now()));
+    Apply(event::Cancelled{id});
     status = Lookup(id).status();
   });
   return status;
@@ -103,7 +123,7 @@ pb::Submission Master::GetSubmission(const std::string& id) {
 std::vector<pb::Status> Master::ListSubmissions() {
   std::vector<pb::Status> all;
   strand_.Run([&] {
-    all = history_.NewestFirst();
+    all = state_.NewestFirst();
     for (pb::Status& status : all) {
       if (const pb::Submission* running = coordinator_.Find(status.id()))
         status = running->status();
@@ -118,20 +138,27 @@ pb::WorkerList Master::ListWorkers() {
   return list;
 }
 
-pb::Welcome Master::Register(const pb::Registration& registration) {
-  pb::Welcome welcome;
+void Master::ForgetWorker(const std::string& name) {
+  UseStore([&](FileStore& store) {
+    roster_.Forget(name);
+    state_.DeleteWorker(name);
+    store.replicas().ForgetWorker(name);
+  });
+}
+
+void Master::Register(const pb::Registration& registration) {
+  const std::string& name = registration.worker().name();
   strand_.Run([&] {
     roster_.Enrol(registration);
-    spdlog::info("worker {} joined from {}", registration.name(),
-                 Printable(registration.address()));
-    for (const std::string& upload : registration.uploads()) {
-      if (!catalog_.Has(upload)) welcome.add_stale_uploads(upload);
+    state_.Save(registration.worker());
+    spdlog::info("worker {} joined from {}", name, Printable(registration.worker().address()));
+    store_.Welcome(registration, Now());
+    for (const std::string& id : registration.submissions()) {
+      if (coordinator_.scheduler().GraphOf(id) == nullptr) roster_.Send(name, ForgetOrder(id));
     }
-    Carry(coordinator_.Apply(
-        event::WorkerJoined{registration.name(), registration.incarnation(), registration.slots()},
-        Now()));
+    Apply(event::WorkerJoined{name, registration.incarnation(), registration.slots()});
+    strand_.Announce(kJoined);
   });
-  return welcome;
 }
 
 pb::Orders Master::Heartbeat(const pb::Pulse& pulse) {
@@ -141,11 +168,19 @@ pb::Orders Master::Heartbeat(const pb::Pulse& pulse) {
     orders.set_register_again(!coordinator_.scheduler().IsAlive(pulse.name(), pulse.incarnation()));
     if (orders.register_again()) return true;
     if (!std::exchange(heard, true))
-      Carry(coordinator_.Apply(event::WorkerHeard{pulse.name(), pulse.incarnation()}, Now()));
+      Apply(event::WorkerHeard{pulse.name(), pulse.incarnation(), pulse.draining()});
+    if (pulse.takes_blocks() != roster_.Find(pulse.name())->takes_blocks())
+      store_.replicas().Review();
     orders = roster_.Collect(pulse);
-    return !orders.orders().empty();
+    orders.set_may_leave(coordinator_.scheduler().MayLeave(pulse.name()));
+    return !orders.orders().empty() || (pulse.draining() && orders.may_leave());
   });
   return orders;
+}
+
+void Master::HangUp(const pb::Pulse& pulse) {
+  if (!stopping_)
+    strand_.Run([&] { Apply(event::WorkerHungUp{pulse.name(), pulse.incarnation()}); });
 }
 
 void Master::Finish(const pb::Report& report) {
@@ -155,78 +190,71 @@ void Master::Finish(const pb::Report& report) {
 }
 
 void Master::Tick() {
-  Carry(coordinator_.Apply(event::Tick{}, Now()));
-  for (const std::string& upload : catalog_.Expired(Now())) DropUpload(upload);
+  Apply(event::Tick{});
   try {
-    for (const std::string& id : history_.Expire(UnixSeconds() - keep_results_seconds_))
+    store_.Tick(Now(), /*may_mend=*/roster_.AllAlive() || Now() - started_ >= kWorkerSilenceLimit);
+    for (const std::string& id : state_.EndedBefore(UnixSeconds() - keep_results_seconds_)) {
       results_.Remove(id);
+      state_.DeleteSubmission(id);
+    }
   } catch (const Error& error) {
-    spdlog::error("cannot remove old results: {}", error.what());
+    spdlog::error("cannot clean up: {}", error.what());
   }
 }
 
+void Master::Apply(const Event& event) { Carry(coordinator_.Apply(event, Now())); }
+
 void Master::Carry(Actions actions) {
+  for (pb::Submission& submission : actions.ended)
+    submission.mutable_status()->set_ended_at(UnixSeconds());
+  Save(actions);
   for (const std::string& name : actions.lost_workers) {
     spdlog::warn("worker {} is lost", name);
     roster_.MarkLost(name);
+    store_.replicas().Review();
   }
-  if (actions.finished) roster_.CountTask(actions.finished->worker);
-  for (pb::Submission& submission : actions.ended) {
-    submission.mutable_status()->set_ended_at(UnixSeconds());
-    Save(submission);
-    results_.Trim(submission);
-  }
+  if (actions.picked) roster_.CountTask(actions.picked->second.worker());
   for (auto& [worker, order] : actions.orders) {
+    if (order.has_start()) Address(*order.mutable_start());
     roster_.Send(worker, std::move(order));
-    strand_.Announce(worker);
   }
   for (const pb::Submission& submission : actions.ended) {
     const std::string& id = submission.status().id();
     spdlog::info("submission {}: {}", id, pb::State_Name(submission.status().state()));
-    pb::Order forget;
-    forget.set_forget_submission(id);
-    Broadcast(forget);
-    DropUpload(id);
+    results_.Trim(submission);
+    roster_.Broadcast(ForgetOrder(id));
+    store_.DropUpload(id);
   }
-  if (actions.finished || !actions.orders.empty() || !actions.ended.empty())
+  if (actions.picked || !actions.orders.empty() || !actions.ended.empty())
     strand_.Announce(kProgress);
 }
 
 // A master that cannot save would tell clients things that a restart takes back.
-void Master::Save(const pb::Submission& submission) {
+void Master::Save(const Actions& actions) {
   try {
-    history_.Save(submission);
+    if (actions.picked) state_.Save(actions.picked->first, actions.picked->second);
+    for (const pb::Submission& submission : actions.ended) state_.Save(submission);
   } catch (const Error& error) {
     spdlog::critical("cannot save the state, and so must stop: {}", error.what());
     std::_Exit(1);
   }
 }
 
-void Master::Broadcast(const pb::Order& order) {
-  for (const std::string& worker : roster_.Alive()) {
-    roster_.Send(worker, order);
-    strand_.Announce(worker);
+void Master::Address(pb::Task& task) const {
+  for (pb::Output& input : *task.mutable_inputs()) {
+    if (const pb::WorkerInfo* holder = roster_.Find(input.worker()))
+      input.set_address(holder->address());
   }
-}
-
-void Master::DropUpload(const std::string& upload) {
-  catalog_.Remove(upload);
-  pb::Order drop;
-  drop.set_drop_upload(upload);
-  Broadcast(drop);
-}
-
-std::vector<std::string> Master::LiveWorkers() const {
-  std::vector<std::string> workers = roster_.Alive();
-  if (workers.empty())
-    Fail(Failure::kBadInput,
-         "the cluster has no live workers; start logmill-worker, and see: logmill workers");
-  return workers;
+  for (pb::Extent& extent : *task.mutable_extents()) {
+    if (extent.has_chunks()) store_.Locate(*extent.mutable_chunks());
+    if (!extent.has_sequence()) continue;
+    for (pb::BlockSpan& span : *extent.mutable_sequence()->mutable_spans()) store_.Locate(span);
+  }
 }
 
 pb::Submission Master::Lookup(const std::string& id) {
   if (const pb::Submission* running = coordinator_.Find(id)) return *running;
-  std::optional<pb::Submission> ended = history_.Find(id);
+  std::optional<pb::Submission> ended = state_.FindSubmission(id);
   if (!ended)
     Fail(Failure::kBadInput, "there is no submission '{}', or it has expired; see: logmill jobs",
          Excerpt(id, 40));

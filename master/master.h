@@ -1,10 +1,10 @@
 #pragma once
 
-#include "master/catalog.h"
+#include <atomic>
+
 #include "master/coordinator.h"
-#include "master/history.h"
+#include "master/file_store.h"
 #include "master/result_store.h"
-#include "master/roster.h"
 #include "master/strand.h"
 
 namespace logmill {
@@ -13,42 +13,50 @@ namespace logmill {
 // proto/master.proto says what the requests mean.
 class Master {
  public:
+  // Takes up the submissions that were running when the last master stopped.
   Master(const Path& data_dir, int64_t keep_results_seconds);
 
-  pb::UploadTerms OpenUpload(const std::string& upload);
-  pb::BlockPlace PlaceBlock(const pb::BlockId& block);
-  void AbandonUpload(const std::string& upload);
+  // Runs `work` on the strand.
+  void UseStore(const std::function<void(FileStore&)>& work);
 
+  pb::UploadTerms OpenUpload(const pb::UploadId& upload);
   void Submit(const pb::SubmitRequest& request);
   pb::Status Cancel(const std::string& id);
   pb::Status GetStatus(const pb::StatusRequest& request);
   pb::Submission GetSubmission(const std::string& id);
   std::vector<pb::Status> ListSubmissions();
-  pb::WorkerList ListWorkers();
 
-  pb::Welcome Register(const pb::Registration& registration);
+  pb::WorkerList ListWorkers();
+  void ForgetWorker(const std::string& name);
+  void Register(const pb::Registration& registration);
   pb::Orders Heartbeat(const pb::Pulse& pulse);
+  void HangUp(const pb::Pulse& pulse);
+  void StopJudgingWorkers() { stopping_ = true; }
   void Finish(const pb::Report& report);
 
   [[nodiscard]] const ResultStore& results() const { return results_; }
 
  private:
+  // A master that has just started gives the workers that it remembers a moment to come back.
+  void AwaitWorkers();
+
   // These run on the strand.
   void Tick();
+  void Apply(const Event& event);
   void Carry(Actions actions);
-  void Save(const pb::Submission& submission);
-  void Broadcast(const pb::Order& order);
-  void DropUpload(const std::string& upload);
-  std::vector<std::string> LiveWorkers() const;
+  void Save(const Actions& actions);
+  void Address(pb::Task& task) const;
   pb::Submission Lookup(const std::string& id);
 
+  const Instant started_;
+  std::atomic<bool> stopping_ = false;
   File data_dir_;
   int64_t keep_results_seconds_;
-  History history_;
+  SavedState state_;
   ResultStore results_;
-  Coordinator coordinator_;
-  Catalog catalog_;
   Roster roster_;
+  FileStore store_;
+  Coordinator coordinator_;
   Strand strand_;  // Last, so that it stops first.
 };
 

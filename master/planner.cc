@@ -9,57 +9,68 @@ namespace {
 
 using Split = std::vector<pb::Extent>;
 
+constexpr size_t kMaxSplits = 1'000'000;
+
 [[noreturn]] void FailAsMalformed(Text what) {
   Fail(Failure::kBadInput, "the plan is malformed: {}", what);
 }
 
-// A split is one block, or about `split_size` bytes of local files.
+TaskSpec WhereToRead(const pb::Extent& extent) {
+  if (!extent.local().worker().empty()) return {{extent.local().worker()}, true};
+  const pb::BlockSpan& span =
+      extent.sequence().spans().empty() ? extent.chunks() : extent.sequence().spans(0);
+  return {{span.homes().begin(), span.homes().end()}};
+}
+
+// Of an extent that cannot be cut. A pipe's is not known, and counts as nothing.
+uint64_t SizeOf(const pb::Extent& extent) {
+  uint64_t size = extent.local().pin().size() + extent.chunks().bytes();
+  for (const pb::BlockSpan& span : extent.sequence().spans()) size += span.bytes();
+  return size;
+}
+
+// A split is about `split_size` bytes that lie on the same workers.
 std::vector<Split> CutIntoSplits(const pb::Scan& scan, uint64_t split_size) {
   if (split_size == 0) split_size = UINT64_MAX;
   std::vector<Split> splits(1);
   uint64_t room = split_size;
-  const auto add = [&](const pb::Extent& extent, bool apart) {
-    if (apart && !splits.back().empty()) {
-      splits.emplace_back();
-      room = split_size;
-    }
-    splits.back().push_back(extent);
-  };
-
   for (pb::Extent extent : scan.extents()) {
-    if (!extent.local().has_length()) {
-      add(extent, !splits.back().empty() &&
-                      splits.back().back().chunks().block() != extent.chunks().block());
-      continue;
-    }
-    for (uint64_t left = extent.local().length(); left > 0;) {
-      pb::Extent::Local& range = *extent.mutable_local();
-      range.set_length(std::min(left, room == 0 ? split_size : room));
-      add(extent, room == 0);
-      room -= range.length();
-      left -= range.length();
-      range.set_offset(range.offset() + range.length());
-    }
+    const bool can_cut = extent.local().has_length();
+    uint64_t left = can_cut ? extent.local().length() : SizeOf(extent);
+    do {
+      if (!splits.back().empty() &&
+          (room == 0 || WhereToRead(splits.back()[0]).homes != WhereToRead(extent).homes)) {
+        splits.emplace_back();
+        room = split_size;
+      }
+      const uint64_t taken = can_cut ? std::min(left, room) : left;
+      if (can_cut) extent.mutable_local()->set_length(taken);
+      splits.back().push_back(extent);
+      if (can_cut) extent.mutable_local()->set_offset(extent.local().offset() + taken);
+      room -= std::min(room, taken);
+      left -= taken;
+      if (splits.size() > kMaxSplits)
+        Fail(Failure::kBadInput, "a job has at most {} splits; use a larger --split-size",
+             kMaxSplits);
+    } while (left > 0);
   }
   return splits;
 }
 
 class Planner {
  public:
-  Planner(const pb::Plan& plan, size_t workers) : plan_(plan) {
-    out_.reducers = std::clamp<size_t>(workers, 1, kPartitions);
+  explicit Planner(const pb::Plan& plan) : plan_(plan) {
+    out_.reducers = std::clamp<size_t>(plan.reducers(), 1, kPartitions);
   }
 
-  void AddScan(const pb::Scan& scan, const BlockHomes& homes_of) {
+  void AddScan(const pb::Scan& scan) {
     PlannedStage stage{pb::Task::MAP,
                        {scan.jobs().begin(), scan.jobs().end()},
                        CutIntoSplits(scan, plan_.split_size()),
                        std::nullopt};
     StageSpec spec{{}, {}, false, true};
-    for (const Split& split : stage.splits) {
-      const bool stored = !split.empty() && split[0].has_chunks();
-      spec.homes.push_back(stored ? homes_of(split[0].chunks()) : std::vector<std::string>());
-    }
+    for (const Split& split : stage.splits)
+      spec.tasks.push_back(split.empty() ? TaskSpec() : WhereToRead(split[0]));
     for (const int job : stage.jobs) {
       if (job < 0 || job >= plan_.jobs_size() ||
           !scan_of_job_.emplace(job, out_.stages.size()).second) {
@@ -95,8 +106,8 @@ class Planner {
     FailAsMalformed("a job has no input");
   }
 
-  [[nodiscard]] std::vector<std::vector<std::string>> Anywhere() const {
-    return std::vector<std::vector<std::string>>(out_.reducers);
+  [[nodiscard]] std::vector<TaskSpec> Anywhere() const {
+    return std::vector<TaskSpec>(out_.reducers);
   }
 
   size_t Add(PlannedStage stage, StageSpec spec) {
@@ -112,10 +123,10 @@ class Planner {
 
 }  // namespace
 
-StagePlan PlanStages(const pb::Plan& plan, size_t workers, const BlockHomes& homes_of) {
+StagePlan PlanStages(const pb::Plan& plan) {
   if (plan.jobs().empty()) FailAsMalformed("it has no jobs");
-  Planner planner(plan, workers);
-  for (const pb::Scan& scan : plan.scans()) planner.AddScan(scan, homes_of);
+  Planner planner(plan);
+  for (const pb::Scan& scan : plan.scans()) planner.AddScan(scan);
   for (int job = 0; job < plan.jobs_size(); ++job) planner.AddJob(job);
   return std::move(planner).Finish();
 }

@@ -28,10 +28,7 @@ struct StagePlan {
   size_t reducers = 1;  // The tasks in each stage but a scan.
 };
 
-// The workers that hold a block.
-using BlockHomes = std::function<std::vector<std::string>(const pb::Extent::Chunks&)>;
-
 // Splits the input and lays out the tasks. Throws for a plan that does not hold together.
-StagePlan PlanStages(const pb::Plan& plan, size_t workers, const BlockHomes& homes_of);
+StagePlan PlanStages(const pb::Plan& plan);
 
 }  // namespace logmill

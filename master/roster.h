@@ -1,30 +1,40 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <map>
 
 #include "proto/master.pb.h"
 
 namespace logmill {
 
-// The workers that have registered, and the orders that each has yet to acknowledge.
+// The workers that the master knows, and the orders that each has yet to acknowledge.
 class Roster {
  public:
+  // `on_order` is called with the name of each worker that has a new order.
+  Roster(const std::vector<pb::WorkerInfo>& remembered,
+         std::function<void(const std::string&)> on_order);
+
   // Throws if a live worker at another address has the same name.
   void Enrol(const pb::Registration& registration);
   void MarkLost(const std::string& name);
+  void Forget(const std::string& name);  // Throws unless it is lost.
   void CountTask(const std::string& name);
 
-  // Fills in the addresses that a task fetches from.
+  // An order for a worker that is not alive is dropped. Registering catches up on all that matters.
   void Send(const std::string& name, pb::Order order);
+  void Broadcast(const pb::Order& order);
 
   // Drops the orders that the pulse acknowledges, and returns the rest.
   pb::Orders Collect(const pb::Pulse& pulse);
 
-  [[nodiscard]] std::vector<std::string> Alive() const;
-  [[nodiscard]] const std::string& AddressOf(const std::string& name) const {
-    return members_.at(name).info.address();
+  [[nodiscard]] const pb::WorkerInfo* Find(const std::string& name) const;
+  [[nodiscard]] bool IsAlive(const std::string& name) const {
+    return Find(name) != nullptr && Find(name)->alive();
   }
+  [[nodiscard]] size_t CountAlive() const;
+  [[nodiscard]] bool AllAlive() const { return CountAlive() == members_.size(); }
+  [[nodiscard]] std::vector<std::string> BlockTakers() const;
   [[nodiscard]] pb::WorkerList List() const;
 
  private:
@@ -36,6 +46,7 @@ class Roster {
   };
 
   std::map<std::string, Member> members_;
+  std::function<void(const std::string&)> on_order_;
 };
 
 }  // namespace logmill

@@ -16,7 +16,7 @@ Status SendPart(const Master& master, const pb::PartId& part,
     const ChunkFile file(master.results().PathOf(part.submission(), part.attempt()));
     ByteBuffer rows;
     pb::RowChunk chunk;
-    for (size_t index = 0; index < file.chunks(); ++index) {
+    for (size_t index = part.first_chunk(); index < file.chunks(); ++index) {
       file.Read(index, rows);
       chunk.set_rows(rows.data(), rows.size());
       if (!writer.Write(chunk)) Fail(Failure::kUnavailable, "the reader has gone");
@@ -24,22 +24,57 @@ Status SendPart(const Master& master, const pb::PartId& part,
   });
 }
 
+Status InStore(Master& master, const std::function<void(FileStore&)>& work) {
+  return Handle([&] { master.UseStore(work); });
+}
+
+// A call that stays open, without a thread, until its worker hangs up.
+class Lifeline final : public grpc::ServerUnaryReactor {
+ public:
+  Lifeline(Master& master, pb::Pulse pulse) : master_(master), pulse_(std::move(pulse)) {}
+
+  void OnCancel() override {
+    master_.HangUp(pulse_);
+    Finish(Status::CANCELLED);
+  }
+  void OnDone() override { delete this; }
+
+ private:
+  Master& master_;
+  pb::Pulse pulse_;
+};
+
 class ForClients final : public pb::MasterForClients::Service {
  public:
   explicit ForClients(Master& master) : master_(master) {}
 
   Status OpenUpload(Context*, const pb::UploadId* upload, pb::UploadTerms* terms) override {
-    return Handle([&] { *terms = master_.OpenUpload(upload->id()); });
+    return Handle([&] { *terms = master_.OpenUpload(*upload); });
   }
-  Status PlaceBlock(Context*, const pb::BlockId* block, pb::BlockPlace* place) override {
-    return Handle([&] { *place = master_.PlaceBlock(*block); });
+  Status PlaceBlock(Context*, const pb::PlaceRequest* request, pb::WorkerList* workers) override {
+    return InStore(master_, [&](FileStore& store) { *workers = store.Place(*request); });
   }
   Status AbandonUpload(Context*, const pb::UploadId* upload, pb::Nothing*) override {
-    return Handle([&] { master_.AbandonUpload(upload->id()); });
+    return InStore(master_, [&](FileStore& store) { store.AbandonUpload(upload->id()); });
   }
-  Status Submit(Context*, const pb::SubmitRequest* request, pb::SubmissionId* id) override {
-    id->set_id(request->upload());
+  Status CommitFiles(Context*, const pb::FileCommit* commit, pb::Nothing*) override {
+    return InStore(master_, [&](FileStore& store) { store.Commit(*commit); });
+  }
+  Status ListFiles(Context*, const pb::StorePath* path,
+                   grpc::ServerWriter<pb::StoredFile>* writer) override {
+    std::vector<pb::StoredFile> files;
+    Status status = InStore(master_, [&](FileStore& store) { files = store.List(path->path()); });
+    for (const pb::StoredFile& file : files) writer->Write(file);
+    return status;
+  }
+  Status RemoveFiles(Context*, const pb::FileList* files, pb::Nothing*) override {
+    return InStore(master_, [&](FileStore& store) { store.Remove(*files); });
+  }
+  Status Submit(Context*, const pb::SubmitRequest* request, pb::Nothing*) override {
     return Handle([&] { master_.Submit(*request); });
+  }
+  Status ForgetWorker(Context*, const pb::WorkerInfo* worker, pb::Nothing*) override {
+    return Handle([&] { master_.ForgetWorker(worker->name()); });
   }
   Status Cancel(Context*, const pb::SubmissionId* id, pb::Status* status) override {
     return Handle([&] { *status = master_.Cancel(id->id()); });
@@ -68,12 +103,20 @@ class ForClients final : public pb::MasterForClients::Service {
   Master& master_;
 };
 
-class ForWorkers final : public pb::MasterForWorkers::Service {
+class ForWorkers final
+    : public pb::MasterForWorkers::WithCallbackMethod_Attend<pb::MasterForWorkers::Service> {
  public:
   explicit ForWorkers(Master& master) : master_(master) {}
 
-  Status Register(Context*, const pb::Registration* registration, pb::Welcome* welcome) override {
-    return Handle([&] { *welcome = master_.Register(*registration); });
+  Status Register(Context*, const pb::Registration* registration, pb::Nothing*) override {
+    return Handle([&] { master_.Register(*registration); });
+  }
+  grpc::ServerUnaryReactor* Attend(grpc::CallbackServerContext*, const pb::Pulse* pulse,
+                                   pb::Nothing*) override {
+    return new Lifeline(master_, *pulse);
+  }
+  Status ReportBlock(Context*, const pb::BlockNews* news, pb::Nothing*) override {
+    return InStore(master_, [&](FileStore& store) { store.Note(*news); });
   }
   Status Heartbeat(Context*, const pb::Pulse* pulse, pb::Orders* orders) override {
     return Handle([&] { *orders = master_.Heartbeat(*pulse); });
@@ -105,11 +148,13 @@ class ForWorkers final : public pb::MasterForWorkers::Service {
 }  // namespace
 
 struct MasterServer::Parts {
-  Parts(Master& master, const std::string& listen, const Credentials& credentials)
-      : for_clients(master),
+  Parts(Master& served, const std::string& listen, const Credentials& credentials)
+      : master(served),
+        for_clients(master),
         for_workers(master),
         server(listen, credentials, {&for_clients, &for_workers}) {}
 
+  Master& master;
   ForClients for_clients;
   ForWorkers for_workers;
   Server server;
@@ -119,7 +164,8 @@ MasterServer::MasterServer(Master& master, const std::string& listen,
                            const Credentials& credentials)
     : parts_(std::make_unique<Parts>(master, listen, credentials)) {}
 
-MasterServer::~MasterServer() = default;
+// Closing the lifelines from this end says nothing about the workers.
+MasterServer::~MasterServer() { parts_->master.StopJudgingWorkers(); }
 
 const std::string& MasterServer::address() const { return parts_->server.address(); }
 

@@ -9,7 +9,7 @@ TaskGraph::TaskGraph(std::vector<StageSpec> specs) : stages_(specs.size()) {
   for (size_t index = 0; index < specs.size(); ++index) {
     Stage& stage = stages_[index];
     stage.spec = std::move(specs[index]);
-    stage.tasks.resize(stage.spec.homes.size());
+    stage.tasks.resize(stage.spec.tasks.size());
     stage.approved = !stage.spec.checked;
     for (size_t task = 0; task < stage.tasks.size(); ++task) PutBack({index, task});
   }
@@ -20,12 +20,13 @@ std::optional<TaskId> TaskGraph::TakeFor(const std::string& worker) {
   // Later stages first: they free the outputs of earlier ones, and end jobs sooner.
   for (size_t index = stages_.size(); index-- > 0;) {
     Stage& stage = stages_[index];
-    if (!IsReady(stage)) continue;
+    if (!ready(index)) continue;
     for (const auto queue : {stage.queues.find(worker), stage.queues.find("")}) {
       while (queue != stage.queues.end() && !queue->second.empty()) {
-        const size_t task = queue->second.front();
+        const auto [task, ticket] = queue->second.front();
         queue->second.pop_front();
-        if (!std::exchange(stage.tasks[task].pending, false)) continue;
+        if (stage.tasks[task].ticket != ticket || !std::exchange(stage.tasks[task].pending, false))
+          continue;
         stage.started = true;
         return TaskId{index, task};
       }
@@ -34,8 +35,8 @@ std::optional<TaskId> TaskGraph::TakeFor(const std::string& worker) {
   return std::nullopt;
 }
 
-bool TaskGraph::IsReady(const Stage& stage) const {
-  return stage.needed && std::ranges::all_of(stage.spec.needs, [&](size_t need) {
+bool TaskGraph::ready(size_t stage) const {
+  return needed(stage) && std::ranges::all_of(stages_[stage].spec.needs, [&](size_t need) {
            return complete(need) && stages_[need].approved;
          });
 }
@@ -43,16 +44,20 @@ bool TaskGraph::IsReady(const Stage& stage) const {
 void TaskGraph::Finish(TaskId id, TaskOutput output) {
   Stage& stage = stages_[id.stage];
   stage.tasks[id.task].output = std::move(output);
+  stage.tasks[id.task].pending = false;
+  stage.started = true;
   ++stage.done;
   if (complete(id.stage)) UpdateNeeds();
 }
 
-void TaskGraph::PutBack(TaskId id) {
+void TaskGraph::PutBack(TaskId id, const Workers& only) {
   Stage& stage = stages_[id.stage];
-  stage.tasks[id.task].pending = true;
-  const std::vector<std::string>& homes = stage.spec.homes[id.task];
-  if (homes.empty()) stage.queues[""].push_back(id.task);
-  for (const std::string& home : homes) stage.queues[home].push_back(id.task);
+  Task& task = stage.tasks[id.task];
+  task.pending = true;
+  ++task.ticket;
+  const Workers& takers = only.empty() ? homes(id) : only;
+  if (takers.empty()) stage.queues[""].emplace_back(id.task, task.ticket);
+  for (const std::string& taker : takers) stage.queues[taker].emplace_back(id.task, task.ticket);
 }
 
 void TaskGraph::LoseOutputsOn(const std::string& worker) {
@@ -86,18 +91,28 @@ void TaskGraph::Fail(const StageFailure& failure) {
   UpdateNeeds();
 }
 
-void TaskGraph::FailStranded(const std::function<bool(const std::string&)>& is_alive,
-                             bool any_alive) {
+void TaskGraph::Reroute(const std::function<bool(const std::string&)>& may_come,
+                        bool any_may_come) {
   for (size_t index = 0; index < stages_.size(); ++index) {
-    const Stage& stage = stages_[index];
-    for (size_t task = 0; stage.needed && task < stage.tasks.size(); ++task) {
-      const std::vector<std::string>& homes = stage.spec.homes[task];
-      if (!stage.tasks[task].pending ||
-          (homes.empty() ? any_alive : std::ranges::any_of(homes, is_alive)))
+    Stage& stage = stages_[index];
+    if (stage.needed && !any_may_come && !stage.spec.tasks[0].pinned)
+      Fail({"no worker is alive", index, 0});
+    for (auto queue = stage.queues.begin(); stage.needed && queue != stage.queues.end();) {
+      if (queue->first.empty() || may_come(queue->first)) {
+        ++queue;
         continue;
-      Fail({homes.empty() ? "no worker is alive"
-                          : "the worker " + homes[0] + ", which held it, is lost",
-            index, task});
+      }
+      const auto abandoned = stage.queues.extract(queue++);
+      for (const auto& [task, ticket] : abandoned.mapped()) {
+        if (!stage.tasks[task].pending || stage.tasks[task].ticket != ticket) continue;
+        TaskSpec& spec = stage.spec.tasks[task];
+        Workers left;
+        std::ranges::copy_if(spec.homes, std::back_inserter(left), may_come);
+        if (left.empty() && spec.pinned)
+          Fail({"the worker " + spec.homes[0] + " is away", index, task});
+        if (left.empty()) spec.homes.clear();
+        PutBack({index, task}, left);
+      }
     }
   }
 }
@@ -113,18 +128,11 @@ void TaskGraph::UpdateNeeds() {
 
 bool TaskGraph::ended() const { return std::ranges::none_of(stages_, &Stage::needed); }
 
-std::vector<TaskOutput> TaskGraph::OutputsOf(size_t stage) const {
-  std::vector<TaskOutput> outputs;
-  for (const Task& task : stages_[stage].tasks) {
-    if (task.output) outputs.push_back(*task.output);
-  }
-  return outputs;
-}
-
 std::vector<TaskOutput> TaskGraph::InputsOf(size_t stage) const {
   std::vector<TaskOutput> inputs;
-  for (const size_t need : stages_[stage].spec.needs)
-    std::ranges::move(OutputsOf(need), std::back_inserter(inputs));
+  for (const size_t need : stages_[stage].spec.needs) {
+    for (const Task& task : stages_[need].tasks) inputs.push_back(task.output.value());
+  }
   return inputs;
 }
 

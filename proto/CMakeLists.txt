@@ -21,5 +21,5 @@ function(proto_library target)
   target_link_libraries(${target} PUBLIC ${ARG_LINK})
 endfunction()
 
-proto_library(messages FILES plan task status master worker LINK lib::protobuf)
+proto_library(messages FILES plan task status store master worker LINK lib::protobuf)
 proto_library(services SERVICES FILES master worker LINK messages lib::grpc)

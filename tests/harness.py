@@ -14,6 +14,16 @@ ROOT = Path(__file__).resolve().parents[1]
 BIN = Path(os.environ.get("LOGMILL_BIN", ROOT / "build/bin"))
 
 
+SANITIZED = "LOGMILL_BIN" in os.environ
+
+
+# Slow for its size, so that a test has time to interfere: each line is searched forty times.
+SLOW_QUERY = [
+    *("query", "--by", "url", "--agg", "count,distinct(host),p90(bytes)", "--where"),
+    " and ".join(['extract(agent, "(.*)(.*)[)]") != "x"'] * 40),
+]
+
+
 def as_bytes(text):
     return text if isinstance(text, bytes) else str(text).encode(errors="surrogateescape")
 
@@ -99,23 +109,32 @@ def eventually(check, seconds=15):
 
 
 class Daemon:
-    def __init__(self, program, folder, arguments):
+    def __init__(self, program, folder, arguments, host="127.0.0.1", prefix=()):
         self.folder = folder
-        self.command = [BIN / program, "--data-dir", folder, *arguments]
+        self.command = [*prefix, BIN / program, "--data-dir", folder, *arguments]
         self.log = folder.with_suffix(".log")
-        self.address = "127.0.0.1:0"
+        self.address = f"{host}:0"
         self.start()
 
     def start(self):
         """Starts it, or starts it again at the same address."""
-        with self.log.open("w") as log:
+        earlier = len(self.log.read_text()) if self.log.exists() else 0
+        with self.log.open("a") as log:
             self.process = subprocess.Popen([*self.command, "--listen", self.address], stderr=log)
 
         def listening():
             assert self.process.poll() is None, self.log.read_text()
-            return re.search(r"listening on (\S+)", self.log.read_text())
+            return re.search(r"listening on (\S+)", self.log.read_text()[earlier:])
 
         self.address = eventually(listening)[1]
+
+    def is_idle(self):
+        def ticks():
+            return sum(map(int, Path(f"/proc/{self.process.pid}/stat").read_text().split()[13:15]))
+
+        before = ticks()
+        time.sleep(0.3)
+        return ticks() - before <= 3
 
     def kill(self):
         self.process.kill()
@@ -131,21 +150,23 @@ class Daemon:
 class Cluster:
     """A master and workers w1, w2, … with the credentials that `logmill certs` makes."""
 
-    def __init__(self, folder, workers=3, master_options=()):
+    def __init__(self, folder, workers=3, options=()):
         self.folder = folder
         self.certs = folder / "certs"
         logmill("certs", self.certs, "--master", "localhost", "--workers", "w1,w2,w3,w4")
-        options = ["--tls", self.certs / "master", *master_options]
-        self.master = Daemon("logmill-master", folder / "master", options)
+        self.master = self.daemon("logmill-master", "master", ["--tls", self.certs / "master"])
         self.flags = ["--master", self.master.address, "--tls", self.certs / "client"]
         self.workers = {}
         for number in range(1, workers + 1):
-            self.add_worker(f"w{number}")
+            self.add_worker(f"w{number}", *options)
+
+    def daemon(self, program, name, options):
+        return Daemon(program, self.folder / name, options)
 
     def add_worker(self, name, *options):
         tls = self.certs / "workers" / name
         options = ["--master", self.master.address, "--name", name, "--tls", tls, *options]
-        self.workers[name] = Daemon("logmill-worker", self.folder / name, options)
+        self.workers[name] = self.daemon("logmill-worker", name, options)
         self.await_state(name, "alive")
 
     def await_state(self, name, state):
@@ -161,9 +182,25 @@ class Cluster:
         command = [BIN / "logmill", *map(as_bytes, [*arguments, *self.flags])]
         return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, **options)
 
+    def blocks(self, kind="blocks"):
+        """The block files on the workers' disks, by worker."""
+        return {
+            name: [path for path in worker.folder.glob(f"{kind}/*/*") if path.name.isdigit()]
+            for name, worker in self.workers.items()
+        }
+
+    def status(self, submission):
+        return self.run("status", submission, "--as", "json").objects[0]
+
+    def detach(self, *arguments):
+        return self.run(*arguments, "--detach").text.strip()
+
     def __enter__(self):
         return self
 
     def __exit__(self, *_):
-        for daemon in [*self.workers.values(), self.master]:
+        # The master goes first, so that the workers have nothing to drain.
+        for daemon in [self.master, *self.workers.values()]:
             daemon.stop()
+        for daemon in [self.master, *self.workers.values()]:
+            assert "Sanitizer" not in daemon.log.read_text(), daemon.log.read_text()

@@ -1,82 +1,192 @@
 #include "worker/block_store.h"
 
+#include <spdlog/spdlog.h>
+
+#include <cerrno>
+#include <charconv>
+#include <set>
+
 #include "common/ids.h"
+#include "common/memory.h"
 
 namespace logmill {
-namespace {
 
 namespace fs = std::filesystem;
 
-class BlockSource final : public Source {
- public:
-  BlockSource(const Path& path, const pb::Extent& extent)
-      : file_(path),
-        chunks_(extent.chunks()),
-        format_(std::make_shared<pb::Format>(extent.format())) {}
-
-  [[nodiscard]] std::optional<size_t> PieceCount() const override { return chunks_.count(); }
-
-  bool Read(size_t index, Piece& piece) override {
-    file_.Read(chunks_.first() + index, piece.storage);
-    piece.text = piece.storage.text();
-    piece.format = format_;
-    return true;
-  }
-
- private:
-  ChunkFile file_;
-  pb::Extent::Chunks chunks_;
-  std::shared_ptr<const pb::Format> format_;
-};
-
-}  // namespace
-
-BlockStore::BlockStore(Path folder) : folder_(std::move(folder)) {
-  MakeFolders(folder_);
-  for (const fs::directory_entry& upload : fs::directory_iterator(folder_))
-    Recount(upload.path().filename());
+pb::BlockId BlockIdOf(const std::string& upload, uint32_t block) {
+  pb::BlockId id;
+  id.set_upload(upload);
+  id.set_block(block);
+  return id;
 }
 
-Path BlockStore::Prepare(const std::string& upload, uint32_t block) const {
-  MakeFolders(folder_ / CheckedId(upload));
-  return folder_ / upload / std::to_string(block);
+BlockStore::BlockStore(Options options, Listener on_lost)
+    : options_(std::move(options)), on_lost_(std::move(on_lost)) {
+  Scan(false);
+  Scan(true);
 }
 
-void BlockStore::Recount(const std::string& upload) {
-  const std::lock_guard lock(mutex_);
-  uint64_t& size = sizes_[CheckedId(upload)] = 0;
-  std::error_code gone;
-  for (const fs::directory_entry& block : fs::directory_iterator(folder_ / upload, gone)) {
-    const uint64_t block_size = block.file_size(gone);
-    if (!gone) size += block_size;
-  }
+Path BlockStore::PathOf(const pb::BlockId& block, bool sealed) const {
+  return options_.data_dir / (sealed ? "blocks" : "uploads") / CheckedId(block.upload()) /
+         std::to_string(block.block());
 }
 
-void BlockStore::Drop(const std::string& upload) {
+void BlockStore::Scan(bool sealed) {
+  const Path folder = options_.data_dir / (sealed ? "blocks" : "uploads");
+  MakeFolders(folder);
   std::error_code ignored;
-  fs::remove_all(folder_ / CheckedId(upload), ignored);
-  const std::lock_guard lock(mutex_);
-  sizes_.erase(upload);
+  for (const fs::directory_entry& upload : fs::directory_iterator(folder)) {
+    for (const fs::directory_entry& file : fs::directory_iterator(upload, ignored)) {
+      const std::string name = file.path().filename();
+      uint32_t block = 0;
+      if (Draft::IsName(name)) fs::remove(file, ignored);  // Left by a crash.
+      if (std::from_chars(name.data(), EndOf(name), block).ptr != EndOf(name)) continue;
+      blocks_[{upload.path().filename(), block}] = {file.file_size(), sealed};
+      bytes_ += file.file_size();
+    }
+    fs::remove(upload, ignored);  // If it is empty.
+  }
 }
 
-std::unique_ptr<Source> BlockStore::Open(const pb::Extent& extent) const {
-  const pb::Extent::Chunks& chunks = extent.chunks();
-  return std::make_unique<BlockSource>(
-      folder_ / CheckedId(chunks.upload()) / std::to_string(chunks.block()), extent);
+void BlockStore::Write(const pb::BlockId& block, bool sealed,
+                       const std::function<void(const AddChunk&)>& fill) {
+  if (!options_.takes_blocks) Fail(Failure::kSystem, "it runs with --no-store");
+  const Path path = PathOf(block, sealed);
+  std::unique_lock lock(mutex_);  // Or Erase might remove the folder before the file is in it.
+  if (!sealed && dropped_uploads_.Has(block.upload()))
+    Fail(Failure::kSystem, "the upload was given up");
+  MakeFolders(path.parent_path());
+  ChunkFileWriter file(path);
+  lock.unlock();
+  fill([&](Text chunk, uint64_t checksum) {
+    if (Checksum(chunk) != checksum) Fail(Failure::kSystem, "a block arrived damaged");
+    if (!DiskHasRoom(options_.data_dir, chunk.size(), options_.disk_reserve))
+      Fail(Failure::kSystem, "its disk is too full");
+    file.Add(chunk, checksum);
+  });
+  file.Finish(/*durable=*/sealed);
+  if (sealed) File::Open(options_.data_dir / "blocks").Sync();
+
+  lock.lock();
+  const uint64_t size = fs::file_size(path);  // Throws if the upload was dropped meanwhile.
+  Entry& entry = blocks_[{block.upload(), block.block()}];
+  bytes_ += size - entry.size;
+  entry = {size, sealed || entry.sealed};
+  std::error_code ignored;
+  fs::remove(path.native() + ".corrupt", ignored);
+}
+
+void BlockStore::Seal(const pb::BlockId& block) {
+  const Path sealed = PathOf(block, true);
+  {
+    const std::lock_guard lock(mutex_);
+    const auto entry = blocks_.find({block.upload(), block.block()});
+    if (entry == blocks_.end()) Fail(Failure::kSystem, "a block of the upload is gone");
+    MakeFolders(sealed.parent_path());
+    if (!entry->second.sealed) fs::rename(PathOf(block, false), sealed);
+    entry->second.sealed = true;
+  }
+  for (const Path& path : {sealed, sealed.parent_path(), options_.data_dir / "blocks"})
+    File::Open(path).Sync();
+}
+
+std::shared_ptr<const ChunkFile> BlockStore::Open(const pb::BlockId& block) {
+  const std::lock_guard lock(mutex_);
+  const auto entry = blocks_.find({block.upload(), block.block()});
+  return entry == blocks_.end() ? nullptr
+                                : std::make_shared<ChunkFile>(PathOf(block, entry->second.sealed));
+}
+
+void BlockStore::Read(const pb::BlockId& block, size_t first, size_t count, ByteBuffer& buffer,
+                      const std::function<void()>& visit) {
+  const auto guarded = [&](auto read) {
+    try {
+      errno = 0;
+      read();
+    } catch (const Error& error) {
+      if (errno == EMFILE || errno == ENFILE || errno == ENOMEM) throw;  // Not the block's fault.
+      spdlog::warn("{}", error.what());
+      SetAside(block);
+      Fail(Failure::kSystem, "its copy is corrupt");
+    }
+  };
+  std::shared_ptr<const ChunkFile> file;
+  guarded([&] { file = Open(block); });
+  if (!file) Fail(Failure::kSystem, "it has no copy");
+  if (first + count > file->chunks()) Fail(Failure::kSystem, "the block has no such chunk");
+  for (size_t chunk = first; chunk < (count == 0 ? file->chunks() : first + count); ++chunk) {
+    guarded([&] { file->Read(chunk, buffer); });
+    visit();
+  }
+}
+
+// It is kept under another name, since it may be the last copy and mostly whole.
+void BlockStore::SetAside(const pb::BlockId& block) {
+  {
+    const std::lock_guard lock(mutex_);
+    const auto entry = blocks_.find({block.upload(), block.block()});
+    if (entry == blocks_.end()) return;
+    const Path path = PathOf(block, entry->second.sealed);
+    std::error_code ignored;
+    if (entry->second.sealed) fs::rename(path, path.native() + ".corrupt", ignored);
+    Erase(entry);
+  }
+  on_lost_(block);
+}
+
+void BlockStore::Erase(std::map<Key, Entry>::iterator entry) {
+  const Path path =
+      PathOf(BlockIdOf(entry->first.first, entry->first.second), entry->second.sealed);
+  std::error_code ignored;
+  fs::remove(path, ignored);
+  fs::remove(path.parent_path(), ignored);  // If it is empty.
+  bytes_ -= entry->second.size;
+  blocks_.erase(entry);
+}
+
+void BlockStore::Drop(const pb::BlockId& block) {
+  const std::lock_guard lock(mutex_);
+  if (const auto entry = blocks_.find({block.upload(), block.block()}); entry != blocks_.end())
+    Erase(entry);
+}
+
+void BlockStore::DropUpload(const std::string& upload, bool sealed_too) {
+  const std::lock_guard lock(mutex_);
+  dropped_uploads_.Add(upload);
+  for (auto next = blocks_.lower_bound({upload, 0});
+       next != blocks_.end() && next->first.first == upload;) {
+    if (const auto entry = next++; sealed_too || !entry->second.sealed) Erase(entry);
+  }
+  std::error_code ignored;
+  fs::remove_all(PathOf(BlockIdOf(upload, 0), false).parent_path(), ignored);
+}
+
+std::vector<pb::BlockId> BlockStore::Sealed() const {
+  const std::lock_guard lock(mutex_);
+  std::vector<pb::BlockId> sealed;
+  for (const auto& [key, entry] : blocks_) {
+    if (entry.sealed) sealed.push_back(BlockIdOf(key.first, key.second));
+  }
+  return sealed;
 }
 
 std::vector<std::string> BlockStore::Uploads() const {
   const std::lock_guard lock(mutex_);
-  std::vector<std::string> uploads;
-  for (const auto& [upload, size] : sizes_) uploads.push_back(upload);
-  return uploads;
+  std::set<std::string> uploads;
+  for (const auto& [key, entry] : blocks_) {
+    if (!entry.sealed) uploads.insert(key.first);
+  }
+  return {uploads.begin(), uploads.end()};
 }
 
 uint64_t BlockStore::bytes() const {
   const std::lock_guard lock(mutex_);
-  uint64_t total = 0;
-  for (const auto& [upload, size] : sizes_) total += size;
-  return total;
+  return bytes_;
+}
+
+bool BlockStore::HasRoom() const {
+  constexpr uint64_t kOneBlock = 32 << 20;
+  return options_.takes_blocks && DiskHasRoom(options_.data_dir, kOneBlock, options_.disk_reserve);
 }
 
 }  // namespace logmill

@@ -1,35 +1,69 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <mutex>
 
 #include "common/chunk_file.h"
-#include "engine/input/source.h"
-#include "proto/plan.pb.h"
+#include "common/recent_ids.h"
+#include "proto/master.pb.h"
 
 namespace logmill {
 
-// The blocks on this worker's disk: a folder for each upload, with a chunk file for each block.
-// Any thread may call it.
+// The blocks on this worker's disk. One arrives as part of an upload, and is dropped with it unless
+// it is sealed first. Any thread may call it.
 class BlockStore {
  public:
-  explicit BlockStore(Path folder);
+  struct Options {
+    Path data_dir;
+    bool takes_blocks;
+    uint64_t disk_reserve;
+  };
+  using Listener = std::function<void(const pb::BlockId&)>;
 
-  // Where to write a block. Call Recount afterwards.
-  [[nodiscard]] Path Prepare(const std::string& upload, uint32_t block) const;
-  void Recount(const std::string& upload);
-  void Drop(const std::string& upload);
+  // `on_lost` hears of each block that turns out to be corrupt or missing.
+  BlockStore(Options options, Listener on_lost);
 
-  // Each chunk is a piece, checked against its checksum as it is read.
-  [[nodiscard]] std::unique_ptr<Source> Open(const pb::Extent& extent) const;
+  // `fill` calls its argument with each chunk and its checksum. If it throws, nothing is kept.
+  using AddChunk = std::function<void(Text, uint64_t)>;
+  void Write(const pb::BlockId& block, bool sealed,
+             const std::function<void(const AddChunk&)>& fill);
+  void Seal(const pb::BlockId& block);
 
+  // Calls `visit` with `count` chunks, or for 0 all, each checked and in `buffer`. Throws if the
+  // block is not here or is corrupt.
+  void Read(const pb::BlockId& block, size_t first, size_t count, ByteBuffer& buffer,
+            const std::function<void()>& visit);
+
+  void Drop(const pb::BlockId& block);
+  void DropUpload(const std::string& upload, bool sealed_too);
+
+  [[nodiscard]] std::vector<pb::BlockId> Sealed() const;
   [[nodiscard]] std::vector<std::string> Uploads() const;
   [[nodiscard]] uint64_t bytes() const;
+  [[nodiscard]] bool HasRoom() const;
 
  private:
-  Path folder_;
+  struct Entry {
+    uint64_t size;
+    bool sealed;
+  };
+  using Key = std::pair<std::string, uint32_t>;
+
+  [[nodiscard]] Path PathOf(const pb::BlockId& block, bool sealed) const;
+  void Scan(bool sealed);
+  std::shared_ptr<const ChunkFile> Open(const pb::BlockId& block);
+  void SetAside(const pb::BlockId& block);
+  void Erase(std::map<Key, Entry>::iterator entry);
+
+  const Options options_;
+  const Listener on_lost_;
   mutable std::mutex mutex_;
-  std::map<std::string, uint64_t> sizes_;
+  std::map<Key, Entry> blocks_;
+  uint64_t bytes_ = 0;
+  RecentIds dropped_uploads_;
 };
+
+pb::BlockId BlockIdOf(const std::string& upload, uint32_t block);
 
 }  // namespace logmill

@@ -1,22 +1,82 @@
 #include "worker/cluster_site.h"
 
 #include "common/row_stream.h"
+#include "engine/input/probe.h"
 #include "engine/input/row_source.h"
 #include "engine/job/reduce.h"
 #include "engine/rows/merge_runs.h"
-#include "proto/master.grpc.pb.h"
 #include "proto/worker.grpc.pb.h"
+#include "worker/block_reader.h"
 
 namespace logmill {
 
+namespace {
+
+// Each chunk is a piece.
+class BlockSource final : public Source {
+ public:
+  BlockSource(const pb::Extent& extent, SpanFetcher fetch)
+      : span_(extent.chunks()),
+        format_(std::make_shared<pb::Format>(extent.format())),
+        fetch_(std::move(fetch)) {}
+
+  [[nodiscard]] std::optional<size_t> PieceCount() const override { return span_.count(); }
+
+  bool Read(size_t index, Piece& piece) override {
+    pb::BlockSpan chunk = span_;
+    chunk.set_first(span_.first() + static_cast<uint32_t>(index));
+    chunk.set_count(1);
+    piece.storage.Clear();
+    fetch_(chunk, piece.storage);
+    if (span_.packed()) Unpack(ByteBuffer(piece.storage.text()).text(), piece.storage);
+    piece.text = piece.storage.text();
+    piece.format = format_;
+    return true;
+  }
+
+ private:
+  pb::BlockSpan span_;
+  std::shared_ptr<const pb::Format> format_;
+  SpanFetcher fetch_;
+};
+
+}  // namespace
+
 std::unique_ptr<Source> ClusterSite::Open(const pb::Task& task, const pb::Extent& extent,
                                           const std::stop_token& stop) {
-  if (extent.has_chunks()) return parts_.blocks.Open(extent);
-  if (!extent.has_part()) Fail(Failure::kBadInput, "a worker reads only blocks and results");
-  pb::MasterForWorkers::Stub master(parts_.channels.To(Role::kMaster, parts_.master));
-  const auto stream = std::make_shared<RowStream>(master, "the master", task.submission(),
-                                                  extent.part().attempt(), stop);
-  return std::make_unique<RowSource>(RunOf([stream] { return stream->Next(); }), extent.format());
+  const SpanFetcher fetch = [this, file = extent.path(), stop](const pb::BlockSpan& span,
+                                                               ByteBuffer& into) {
+    ReadSpan(span, file, stop, into);
+  };
+  if (extent.has_chunks()) return std::make_unique<BlockSource>(extent, fetch);
+  if (extent.has_local()) return parts_.logs.Open(extent);
+  if (extent.has_sequence()) {
+    const auto& spans = extent.sequence().spans();
+    return OpenFromStart(
+        [fetch, &spans] {
+          return StreamOf({spans.begin(), spans.end()}, fetch);
+        },
+        extent, kDefaultPieceSize);
+  }
+  MasterLink::Stub master = parts_.master.stub();
+  const auto stream = std::make_shared<RowStream>(master, parts_.master.name(), task.submission(),
+                                                  extent.part().attempt(), 0, stop);
+  return std::make_unique<RowSource>([stream] { return stream->Next(); }, extent.format());
+}
+
+// `into` is empty. Another worker's copy serves if this one's is missing or corrupt.
+void ClusterSite::ReadSpan(const pb::BlockSpan& span, const std::string& file,
+                           const std::stop_token& stop, ByteBuffer& into) {
+  try {
+    ByteBuffer chunk;
+    const bool single = span.count() == 1;
+    parts_.blocks.Read(BlockIdOf(span.upload(), span.block()), span.first(), span.count(),
+                       single ? into : chunk, [&] { into.Append(chunk.text()); });
+  } catch (const Error&) {
+    into.Clear();
+    FetchSpan(parts_.channels, span, file, stop,
+              [&](Text chunk, uint64_t /*checksum*/) { into.Append(chunk); });
+  }
 }
 
 Partitions ClusterSite::Fetch(const pb::Task& task, const std::stop_token& stop) {
@@ -37,13 +97,9 @@ Partitions ClusterSite::Fetch(const pb::Task& task, const std::stop_token& stop)
     // Reducers start at different workers, so that they do not all queue at the first.
     const auto turn = static_cast<ptrdiff_t>((index + task.attempt()) % by_worker.size());
     const auto& [holder, request] = std::next(by_worker.begin(), turn)->second;
-    try {
-      Partitions fetched = FetchFrom(holder, request, stop);
-      const std::lock_guard lock(mutex);
-      all.Absorb(std::move(fetched));
-    } catch (const Error& error) {
-      throw InputLost(holder.worker(), error.what());
-    }
+    Partitions fetched = FetchFrom(holder, request, stop);
+    const std::lock_guard lock(mutex);
+    all.Absorb(std::move(fetched));
   });
   return all;
 }
@@ -53,9 +109,13 @@ Partitions ClusterSite::FetchFrom(const pb::Output& holder, const pb::ShuffleReq
   Partitions fetched;
   // Even this worker's own pages are copied: merging changes them, and the task may run again.
   const auto add = [&](uint32_t partition, Text records) {
-    fetched.at(partition).AddPage(ByteBuffer(records));
+    Page page{ByteBuffer(records)};
+    if (!MemoryIsAmple()) page.Spill();
+    fetched.at(partition).AddPage(std::move(page));
   };
   if (holder.worker() == parts_.name) {
+    if (!parts_.shuffle.Has(request))
+      throw InputLost(parts_.name, "an output of this worker is gone");
     parts_.shuffle.ForEachPage(request, add);
     return fetched;
   }
@@ -65,7 +125,11 @@ Partitions ClusterSite::FetchFrom(const pb::Output& holder, const pb::ShuffleReq
   for (pb::ShuffleChunk chunk; reader->Read(&chunk);) {
     for (const pb::ShuffleChunk::Page& page : chunk.pages()) add(page.partition(), page.records());
   }
-  Check(reader->Finish(), fmt::format("the worker {} at {}", holder.worker(), holder.address()));
+  try {
+    Check(reader->Finish(), fmt::format("the worker {} at {}", holder.worker(), holder.address()));
+  } catch (const Error& error) {
+    throw InputLost(holder.worker(), error.what());
+  }
   return fetched;
 }
 
@@ -74,10 +138,10 @@ void ClusterSite::Keep(const pb::Task& task, const pb::Job& job, Partitions grou
   parts_.shuffle.Keep(task.submission(), task.attempt(), job.name(), std::move(groups));
 }
 
-void ClusterSite::Publish(const pb::Task& task, std::vector<RowBlocks> runs,
+void ClusterSite::Publish(const pb::Task& task, std::vector<StoredRun> runs,
                           const std::stop_token& stop) {
   Call call(kStreamDeadline, stop);
-  pb::MasterForWorkers::Stub master(parts_.channels.To(Role::kMaster, parts_.master));
+  MasterLink::Stub master = parts_.master.stub();
   pb::Nothing nothing;
   const auto writer = master.WritePart(&call, &nothing);
   pb::PartChunk chunk;
@@ -87,16 +151,16 @@ void ClusterSite::Publish(const pb::Task& task, std::vector<RowBlocks> runs,
   bool sent = true;
   const auto send = [&](std::span<const Text> rows, Text /*rendered*/) {
     while (sent && !rows.empty()) {
-      chunk.set_rows(std::string(PackBlock(rows).text()));
+      chunk.set_rows(std::string(PackBlock(rows, kDefaultPieceSize).text()));
       sent = writer->Write(chunk);
     }
     return sent;
   };
-  MergeRuns(RunsOf(std::move(runs)), {.render = nullptr, .take = send}, parts_.pool);
+  MergeRuns(ReadAll(runs), {.render = nullptr, .take = send}, parts_.pool);
   chunk.clear_rows();
   chunk.set_last(true);
   if (sent) writer->WriteLast(chunk, {});
-  Check(writer->Finish(), "the master");
+  Check(writer->Finish(), parts_.master.name());
 }
 
 }  // namespace logmill

@@ -13,9 +13,18 @@ void AwaitDefaultCredentials() {
     Pause(std::chrono::milliseconds(50), {});
 }
 
+// It stays the same from one start to the next, and differs between the workers of one host.
+std::string DefaultName(const WorkerOptions& options) {
+  const std::string& address = options.advertise.empty() ? options.listen : options.advertise;
+  if (!address.ends_with(":0")) return address;
+  return address.substr(0, address.size() - 1) +
+         std::filesystem::canonical(options.data_dir).native();
+}
+
 int Serve(int argc, char** argv) {
   WorkerOptions options;
   options.threads = AvailableCores();
+  uint64_t memory = DefaultMemory();
   std::string tls;
   CLI::App app("Stores blocks, and runs logmill's map and reduce tasks.", "logmill-worker");
   app.add_option("--master", options.master, "The master to work for")
@@ -26,19 +35,34 @@ int Serve(int argc, char** argv) {
       ->type_name("HOST:PORT");
   app.add_option("--name", options.name, "Its name in the cluster (default: its address)")
       ->type_name("NAME");
+  app.get_option("--listen")->required();
+  app.add_option("--allow", options.allowed,
+                 "Let jobs read the logs in this folder, as workers:DIR")
+      ->type_name("DIR");
+  app.add_flag("--no-store", options.no_store, "Keep the store's blocks off this host");
+  AddSizeFlag(app, "--reserve", options.disk_reserve, 1,
+              "Leave this much of the disk free (default: 5%, at most 1G)");
   AddThreadsFlag(app, options.threads);
+  AddMemoryFlag(app, memory);
   app.footer(
       "Examples:\n"
       "  logmill-worker --master 127.0.0.1:7070 --listen 127.0.0.1:7071 --data-dir ~/logmill/w1\n"
       "  logmill-worker --master vm1:7070 --listen 0.0.0.0:7071 --advertise vm2:7071 --name vm2 "
       "\\\n"
-      "      --data-dir /var/lib/logmill-worker --tls certs/workers/vm2");
+      "      --data-dir /var/lib/logmill-worker --tls certs/workers/vm2 --allow /var/log/nginx");
   if (!ParseFlags(app, argc, argv)) return 0;
 
   if (tls.empty()) AwaitDefaultCredentials();
+  const File data_dir = ClaimDataFolder(options.data_dir);
+  if (options.name.empty()) options.name = DefaultName(options);
+  if (options.disk_reserve == 0)
+    options.disk_reserve =
+        std::min<uint64_t>(std::filesystem::space(options.data_dir).capacity / 20, 1 << 30);
+  SetMemoryOptions({memory, options.threads, options.data_dir, options.disk_reserve});
   Daemon daemon;
-  const Worker worker(options, LoadCredentials(tls));
+  Worker worker(options, LoadCredentials(tls));
   daemon.Wait();
+  worker.Drain();
   return 0;
 }
 

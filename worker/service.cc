@@ -4,26 +4,53 @@
 
 namespace logmill {
 
-grpc::Status WorkerService::WriteBlock(grpc::ServerContext* /*context*/,
-                                       grpc::ServerReader<pb::BlockChunk>* reader,
-                                       pb::BlockReceipt* /*receipt*/) {
+grpc::Status WorkerService::WriteBlock(Context*, grpc::ServerReader<pb::BlockChunk>* reader,
+                                       pb::Receipt*) {
   return Handle([&] {
-    std::optional<ChunkFileWriter> file;
-    for (pb::BlockChunk chunk; reader->Read(&chunk);) {
-      if (Checksum(chunk.text()) != chunk.checksum())
-        Fail(Failure::kSystem, "a block arrived damaged");
-      if (!file) file.emplace(blocks_.Prepare(chunk.upload(), chunk.block()));
-      file->Add(chunk.text(), chunk.checksum());
-      if (!chunk.last()) continue;
-      file->Finish(/*durable=*/false);  // The client still has the file.
-      return blocks_.Recount(chunk.upload());
-    }
-    Fail(Failure::kUnavailable, "a block stopped before its end");
+    pb::BlockChunk chunk;
+    const auto read = [&] {
+      if (!reader->Read(&chunk)) Fail(Failure::kUnavailable, "a block stopped before its end");
+    };
+    read();
+    blocks_.Write(BlockIdOf(chunk.upload(), chunk.block()), /*sealed=*/false,
+                  [&](const BlockStore::AddChunk& add) {
+                    add(chunk.bytes(), chunk.checksum());
+                    while (!chunk.last()) {
+                      read();
+                      add(chunk.bytes(), chunk.checksum());
+                    }
+                  });
   });
 }
 
-grpc::Status WorkerService::Shuffle(grpc::ServerContext* /*context*/,
-                                    const pb::ShuffleRequest* request,
+grpc::Status WorkerService::SealBlocks(Context*, const pb::Seal* seal, pb::Receipt*) {
+  return Handle([&] {
+    for (const uint32_t block : seal->blocks()) blocks_.Seal(BlockIdOf(seal->upload(), block));
+  });
+}
+
+grpc::Status WorkerService::ReadBlock(Context*, const pb::BlockSpan* span,
+                                      grpc::ServerWriter<pb::BlockChunk>* writer) {
+  return Handle([&] {
+    ByteBuffer bytes;
+    pb::BlockChunk chunk;
+    blocks_.Read(BlockIdOf(span->upload(), span->block()), span->first(), span->count(), bytes,
+                 [&] {
+                   chunk.set_bytes(bytes.data(), bytes.size());
+                   chunk.set_checksum(Checksum(bytes.text()));
+                   if (!writer->Write(chunk)) Fail(Failure::kUnavailable, "the reader has gone");
+                 });
+  });
+}
+
+grpc::Status WorkerService::Probe(Context*, const pb::ProbeRequest* request,
+                                  grpc::ServerWriter<pb::ProbedFile>* writer) {
+  return Handle([&] {
+    for (const pb::ProbedFile& file : logs_.Probe(*request)) writer->Write(file);
+  });
+}
+
+grpc::Status WorkerService::Shuffle(Context*, const pb::ShuffleRequest* request,
                                     grpc::ServerWriter<pb::ShuffleChunk>* writer) {
   constexpr size_t kChunkSize = 512 << 10;
   return Handle([&] {

@@ -2,23 +2,33 @@
 
 #include "proto/worker.grpc.pb.h"
 #include "worker/block_store.h"
+#include "worker/own_logs.h"
 #include "worker/shuffle_store.h"
 
 namespace logmill {
 
-// Takes blocks from clients, and gives partial results to other workers.
+// Serves blocks, the host's own logs and partial results. proto/worker.proto says what the calls
+// mean.
 class WorkerService final : public pb::Worker::Service {
  public:
-  WorkerService(BlockStore& blocks, const ShuffleStore& shuffle)
-      : blocks_(blocks), shuffle_(shuffle) {}
+  using Context = grpc::ServerContext;
 
-  grpc::Status WriteBlock(grpc::ServerContext* context, grpc::ServerReader<pb::BlockChunk>* reader,
-                          pb::BlockReceipt* receipt) override;
-  grpc::Status Shuffle(grpc::ServerContext* context, const pb::ShuffleRequest* request,
+  WorkerService(BlockStore& blocks, const OwnLogs& logs, const ShuffleStore& shuffle)
+      : blocks_(blocks), logs_(logs), shuffle_(shuffle) {}
+
+  grpc::Status WriteBlock(Context*, grpc::ServerReader<pb::BlockChunk>* reader,
+                          pb::Receipt*) override;
+  grpc::Status SealBlocks(Context*, const pb::Seal* seal, pb::Receipt*) override;
+  grpc::Status ReadBlock(Context*, const pb::BlockSpan* span,
+                         grpc::ServerWriter<pb::BlockChunk>* writer) override;
+  grpc::Status Probe(Context*, const pb::ProbeRequest* request,
+                     grpc::ServerWriter<pb::ProbedFile>* writer) override;
+  grpc::Status Shuffle(Context*, const pb::ShuffleRequest* request,
                        grpc::ServerWriter<pb::ShuffleChunk>* writer) override;
 
  private:
   BlockStore& blocks_;
+  const OwnLogs& logs_;
   const ShuffleStore& shuffle_;
 };
 

@@ -1,10 +1,11 @@
 #pragma once
 
-#include <deque>
 #include <functional>
 #include <map>
 #include <mutex>
+#include <set>
 
+#include "common/recent_ids.h"
 #include "engine/aggregate/partitions.h"
 #include "proto/worker.pb.h"
 
@@ -17,20 +18,21 @@ class ShuffleStore {
   void Keep(const std::string& submission, uint64_t attempt, const std::string& job,
             Partitions groups);
 
+  [[nodiscard]] bool Has(const pb::ShuffleRequest& request) const;
+
   // Calls `visit(partition, page)`. Throws if any of the outputs is not here.
   void ForEachPage(const pb::ShuffleRequest& request,
                    const std::function<void(uint32_t, Text)>& visit) const;
 
   void Forget(const std::string& submission);
-  void ForgetAll();
+  [[nodiscard]] std::set<std::string> Submissions() const;
 
  private:
   using Key = std::tuple<std::string, uint64_t, std::string>;
 
   mutable std::mutex mutex_;
   std::map<Key, std::shared_ptr<const Partitions>> outputs_;
-  // A task may still be ending when its submission is forgotten.
-  std::deque<std::string> lately_forgotten_;
+  RecentIds forgotten_;
 };
 
 }  // namespace logmill

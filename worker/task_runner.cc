@@ -44,7 +44,7 @@ pb::Report TaskRunner::RunAndReport(const pb::Task& task, const std::stop_token&
     const bool hopeless = error.kind() == Failure::kBadInput || error.kind() == Failure::kUsage;
     fail(hopeless ? pb::Report::BAD_INPUT : pb::Report::FAILED, error.what());
   } catch (const std::bad_alloc&) {
-    fail(pb::Report::BAD_INPUT, "out of memory: the job has more groups than fit");
+    fail(pb::Report::FAILED, "out of memory; try a smaller --memory");
   } catch (const std::exception& error) {
     fail(pb::Report::FAILED, error.what());
   }
@@ -69,10 +69,8 @@ void TaskRunner::Run(const pb::Task& task, const std::stop_token& stop, pb::Repo
     site_.Keep(task, job, Regroup(job, std::move(input), pool_, stop));
     return;
   }
-  std::vector<RowBlocks> runs = Reduce(job, std::move(input), pool_, stop);
-  for (const RowBlocks& run : runs) {
-    for (const auto& block : run) report.set_rows(report.rows() + block->size());
-  }
+  std::vector<StoredRun> runs = Reduce(job, std::move(input), pool_, stop);
+  for (const StoredRun& run : runs) report.set_rows(report.rows() + run.rows());
   site_.Publish(task, std::move(runs), stop);
 }
 

@@ -38,7 +38,7 @@ class TaskSite {
   virtual void Keep(const pb::Task& task, const pb::Job& job, Partitions groups) = 0;
 
   // One part of a result. It is durable, as far as the site can make it, when this returns.
-  virtual void Publish(const pb::Task& task, std::vector<RowBlocks> runs,
+  virtual void Publish(const pb::Task& task, std::vector<StoredRun> runs,
                        const std::stop_token& stop) = 0;
 };
 

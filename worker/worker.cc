@@ -1,9 +1,7 @@
 #include "worker/worker.h"
 
-#include <spdlog/spdlog.h>
-
 #include "common/ids.h"
-#include "proto/master.grpc.pb.h"
+#include "worker/block_keeper.h"
 #include "worker/cluster_site.h"
 #include "worker/service.h"
 #include "worker/task_runner.h"
@@ -11,10 +9,11 @@
 namespace logmill {
 namespace {
 
-using MasterStub = pb::MasterForWorkers::Stub;
+using Stub = MasterLink::Stub;
 
-constexpr std::chrono::milliseconds kRetryPause(200);
-constexpr std::chrono::milliseconds kHeartbeatDeadline(3000);
+constexpr std::chrono::seconds kHeartbeatDeadline(3);
+constexpr std::chrono::seconds kLongestDrain(60);
+constexpr std::chrono::hours kLifelineDeadline(24 * 365);
 
 std::string AdvertisedAddress(const WorkerOptions& options, const Server& server) {
   if (!options.advertise.empty()) return CheckedAddress("--advertise", options.advertise);
@@ -33,101 +32,114 @@ class Worker::Agent {
  public:
   Agent(const WorkerOptions& options, const Credentials& credentials)
       : options_(options),
-        data_dir_(ClaimDataFolder(options.data_dir)),
-        blocks_(Path(options.data_dir) / "uploads"),
-        service_(blocks_, shuffle_),
+        channels_(credentials),
+        master_(channels_, CheckedAddress("--master", options.master)),
+        blocks_({options.data_dir, !options.no_store, options.disk_reserve},
+                [this](const pb::BlockId& block) { keeper_.ReportLoss(block); }),
+        keeper_(options.name, blocks_, channels_, master_),
+        logs_(options.name, options.allowed),
+        service_(blocks_, logs_, shuffle_),
         server_(options.listen, credentials, {&service_}),
         address_(AdvertisedAddress(options, server_)),
-        name_(options.name.empty() ? address_ : options.name),
-        channels_(credentials),
         pool_(options.threads),
-        site_({name_, CheckedAddress("--master", options.master), channels_, blocks_, shuffle_,
-               pool_}),
+        site_({options.name, master_, channels_, blocks_, logs_, shuffle_, pool_}),
         runner_(site_, pool_,
                 [this](const pb::Report& report, const std::stop_token& stop) {
-                  Ask(&MasterStub::Finish, report, kCallDeadline, stop);
+                  master_.Ask(&Stub::Finish, report, kCallDeadline, stop);
                 }),
         thread_([this](const std::stop_token& stop) {
-          spdlog::info("worker {} listening on {}", name_, server_.address());
+          spdlog::info("worker {} listening on {}", options_.name, server_.address());
           while (!stop.stop_requested()) ServeOneIncarnation(stop);
         }) {}
 
- private:
-  void ServeOneIncarnation(const std::stop_token& stop) {
-    pb::Pulse pulse;
-    pulse.set_name(name_);
-    pulse.set_incarnation(RandomNumber());
-    Register(pulse.incarnation(), stop);
-    while (true) {
-      pulse.set_bytes_stored(blocks_.bytes());
-      std::optional<pb::Orders> orders =
-          Ask(&MasterStub::Heartbeat, pulse, kHeartbeatDeadline, stop);
-      if (!orders || orders->register_again()) break;
-      for (pb::Order& order : *orders->mutable_orders()) Obey(std::move(order));
-      pulse.set_orders_taken(pulse.orders_taken() + static_cast<uint64_t>(orders->orders_size()));
+  void Drain() {
+    draining_ = true;
+    const auto give_up = std::chrono::steady_clock::now() + kLongestDrain;
+    try {
+      while (std::chrono::steady_clock::now() < give_up) {
+        const pb::Orders answer =
+            master_.AskOnce(&Stub::Heartbeat, Pulse(0), kHeartbeatDeadline, {});
+        if (answer.may_leave() || answer.register_again()) return;
+        Pause(std::chrono::milliseconds(50), {});
+      }
+    } catch (const Error&) {  // Without a master, there is nothing to finish.
     }
-    runner_.StopAll();
-    shuffle_.ForgetAll();
   }
 
-  void Register(uint64_t incarnation, const std::stop_token& stop) {
+ private:
+  // Outputs outlast it, since a master that has restarted still counts on them.
+  void ServeOneIncarnation(const std::stop_token& stop) {
+    incarnation_ = RandomNumber();
+    if (!master_.Ask(&Stub::Register, Registration(), kCallDeadline, stop)) return;
+    spdlog::info("registered with {}", master_.name());
+    const std::jthread lifeline([this, pulse = Pulse(0)](const std::stop_token& ended) {
+      master_.Ask(&Stub::Attend, pulse, kLifelineDeadline, ended);
+    });
+    for (uint64_t taken = 0;;) {
+      std::optional<pb::Orders> orders =
+          master_.Ask(&Stub::Heartbeat, Pulse(taken), kHeartbeatDeadline, stop);
+      if (!orders || orders->register_again()) break;
+      for (pb::Order& order : *orders->mutable_orders()) Obey(std::move(order));
+      taken += static_cast<uint64_t>(orders->orders_size());
+    }
+    runner_.StopAll();
+  }
+
+  [[nodiscard]] pb::Pulse Pulse(uint64_t orders_taken) const {
+    pb::Pulse pulse;
+    pulse.set_name(options_.name);
+    pulse.set_incarnation(incarnation_);
+    pulse.set_orders_taken(orders_taken);
+    pulse.set_bytes_stored(blocks_.bytes());
+    pulse.set_takes_blocks(blocks_.HasRoom() && !draining_);
+    pulse.set_draining(draining_);
+    return pulse;
+  }
+
+  [[nodiscard]] pb::Registration Registration() const {
     pb::Registration registration;
-    registration.set_name(name_);
-    registration.set_incarnation(incarnation);
-    registration.set_address(address_);
-    registration.set_threads(static_cast<uint32_t>(options_.threads));
+    pb::WorkerInfo& self = *registration.mutable_worker();
+    self.set_name(options_.name);
+    self.set_address(address_);
+    self.set_threads(static_cast<uint32_t>(options_.threads));
+    self.set_bytes_stored(blocks_.bytes());
+    self.set_takes_blocks(blocks_.HasRoom());
+    self.mutable_allowed()->Add(logs_.allowed().begin(), logs_.allowed().end());
+    registration.set_incarnation(incarnation_);
     registration.set_slots(static_cast<uint32_t>(SlotsFor(options_.threads)));
+    for (const pb::BlockId& block : blocks_.Sealed()) *registration.add_blocks() = block;
     for (const std::string& upload : blocks_.Uploads()) registration.add_uploads(upload);
-    const std::optional<pb::Welcome> welcome =
-        Ask(&MasterStub::Register, registration, kCallDeadline, stop);
-    if (!welcome) return;
-    spdlog::info("registered with the master at {}", options_.master);
-    for (const std::string& upload : welcome->stale_uploads()) blocks_.Drop(upload);
+    for (const std::string& submission : shuffle_.Submissions())
+      registration.add_submissions(submission);
+    return registration;
   }
 
   void Obey(pb::Order order) {
     if (order.has_start()) runner_.Start(std::move(*order.mutable_start()));
     if (order.has_stop_attempt()) runner_.Stop(order.stop_attempt());
     if (order.has_forget_submission()) shuffle_.Forget(order.forget_submission());
-    if (order.has_drop_upload()) blocks_.Drop(order.drop_upload());
-  }
-
-  // Repeats the call until the master answers it. Returns nothing only when told to stop.
-  template <typename Request, typename Response>
-  std::optional<Response> Ask(grpc::Status (MasterStub::*method)(grpc::ClientContext*,
-                                                                 const Request&, Response*),
-                              const Request& request, std::chrono::milliseconds deadline,
-                              const std::stop_token& stop) {
-    std::string last_problem;
-    while (!stop.stop_requested()) {
-      try {
-        Call call(deadline, stop);
-        MasterStub master(channels_.To(Role::kMaster, options_.master));
-        Response response;
-        Check((master.*method)(&call, request, &response), "the master at " + options_.master);
-        return response;
-      } catch (const Error& error) {
-        if (!stop.stop_requested() && std::exchange(last_problem, error.what()) != error.what()) {
-          spdlog::warn("{}", error.what());
-        }
-      }
-      Pause(kRetryPause, stop);
-    }
-    return std::nullopt;
+    if (order.has_drop_upload()) blocks_.DropUpload(order.drop_upload(), /*sealed_too=*/false);
+    if (order.has_drop_sealed_upload())
+      blocks_.DropUpload(order.drop_sealed_upload(), /*sealed_too=*/true);
+    if (order.has_drop_block()) blocks_.Drop(order.drop_block());
+    if (order.has_copy_block()) keeper_.Copy(order.copy_block());
   }
 
   const WorkerOptions options_;
-  File data_dir_;
+  Channels channels_;
+  MasterLink master_;
   BlockStore blocks_;
+  BlockKeeper keeper_;
+  OwnLogs logs_;
   ShuffleStore shuffle_;
   WorkerService service_;
   Server server_;
   const std::string address_;
-  const std::string name_;
-  Channels channels_;
   ThreadPool pool_;
   ClusterSite site_;
   TaskRunner runner_;
+  std::atomic<uint64_t> incarnation_ = 0;
+  std::atomic<bool> draining_ = false;
   std::jthread thread_;
 };
 
@@ -135,5 +147,7 @@ Worker::Worker(const WorkerOptions& options, const Credentials& credentials)
     : agent_(std::make_unique<Agent>(options, credentials)) {}
 
 Worker::~Worker() = default;
+
+void Worker::Drain() { agent_->Drain(); }
 
 }  // namespace logmill

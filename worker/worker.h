@@ -11,9 +11,12 @@ struct WorkerOptions {
   std::string master;
   std::string listen;
   std::string advertise;  // Empty to use `listen`.
-  std::string name;       // Empty to use the advertised address.
+  std::string name;
   std::string data_dir;
-  size_t threads;
+  std::vector<std::string> allowed;
+  bool no_store = false;
+  uint64_t disk_reserve = 0;
+  size_t threads = 1;
 };
 
 // Serves its blocks and outputs, and does what the master orders, until it is destroyed.
@@ -21,6 +24,9 @@ class Worker {
  public:
   Worker(const WorkerOptions& options, const Credentials& credentials);
   ~Worker();
+
+  // Returns when the jobs that it takes part in have ended, or after a minute.
+  void Drain();
 
  private:
   class Agent;

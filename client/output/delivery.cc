@@ -11,6 +11,7 @@
 #include "client/output/row_printer.h"
 #include "client/output/summary.h"
 #include "client/output/terminal.h"
+#include "common/store_path.h"
 #include "common/text.h"
 
 namespace logmill {
@@ -20,10 +21,11 @@ bool GoesToFolder(const pb::JobOptions& options) {
   return !options.output().empty() && options.output() != kStandardOutput;
 }
 
-void CheckStatsFile(const Path& path) {
+void CheckStatsFile(const Path& path, Cluster& cluster) {
+  if (IsRemote(path.native())) Fail(Failure::kUsage, "--stats writes a file on this machine");
   const std::string name = Printable(path.native());
   struct stat status {};
-  if (stat(path.c_str(), &status) != 0) return CheckFolderIsFree(path);
+  if (stat(path.c_str(), &status) != 0) return CheckFolderIsFree(path, cluster);
   if (S_ISDIR(status.st_mode))
     Fail(Failure::kBadInput, "{}: --stats needs a file, and this is a folder", name);
   if (access(path.c_str(), W_OK) != 0) FailWithErrno(Failure::kBadInput, name);
@@ -35,7 +37,8 @@ void CheckStatsFile(const Path& path) {
   }
 }
 
-void WriteFolders(const Outcome& outcome, const std::vector<int>& jobs, ThreadPool& pool) {
+void WriteFolders(const Outcome& outcome, const std::vector<int>& jobs, Cluster& cluster,
+                  ThreadPool& pool) {
   const pb::Plan& plan = outcome.submission.plan();
   std::vector<Path> targets;
   for (const int job : jobs) {
@@ -67,7 +70,7 @@ void WriteFolders(const Outcome& outcome, const std::vector<int>& jobs, ThreadPo
                                         problem, chart, Printable(target.native()));
     }
   }
-  folders.Publish();
+  folders.Publish(cluster);
   fmt::print(stderr, "{}", messages);
 }
 
@@ -113,12 +116,12 @@ void Summarise(const pb::Submission& submission, const std::vector<int>& jobs,
 
 }  // namespace
 
-void CheckDestinations(const pb::JobOptions& options) {
+void CheckDestinations(const pb::JobOptions& options, Cluster& cluster) {
   ChooseStyle(options, false);
-  if (GoesToFolder(options)) CheckFolderIsFree(options.output());
-  if (!options.frequency_chart().empty()) CheckFolderIsFree(options.frequency_chart());
+  if (GoesToFolder(options)) CheckFolderIsFree(options.output(), cluster);
+  if (!options.frequency_chart().empty()) CheckFolderIsFree(options.frequency_chart(), cluster);
   if (!options.stats().empty() && options.stats() != kStandardOutput)
-    CheckStatsFile(options.stats());
+    CheckStatsFile(options.stats(), cluster);
 }
 
 void CheckDestinationsApart(const pb::Plan& plan) {
@@ -137,7 +140,8 @@ void CheckDestinationsApart(const pb::Plan& plan) {
   }
 }
 
-int Deliver(const Outcome& outcome, const std::optional<Stopwatch>& stopwatch, ThreadPool& pool) {
+int Deliver(const Outcome& outcome, const std::optional<Stopwatch>& stopwatch, Cluster& cluster,
+            ThreadPool& pool) {
   const pb::Submission& submission = outcome.submission;
   if (submission.status().state() == pb::CANCELLED)
     Fail(Failure::kCancelled, "the submission {} was cancelled", submission.status().id());
@@ -156,7 +160,7 @@ int Deliver(const Outcome& outcome, const std::optional<Stopwatch>& stopwatch, T
   }
 
   fmt::print(stderr, "{}", failures);
-  WriteFolders(outcome, succeeded, pool);
+  WriteFolders(outcome, succeeded, cluster, pool);
   for (const int job : succeeded) WriteStats(submission, job);
   try {
     Print(outcome, succeeded, pool);

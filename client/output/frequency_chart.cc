@@ -45,10 +45,10 @@ UrlsByHits ReadDistribution(const pb::RowLayout& layout, const std::vector<Run>&
   };
   UrlsByHits distribution;
   for (const Run& run : runs) {
-    while (const std::shared_ptr<const RowBlock> block = run()) {
+    while (const std::optional<ByteBuffer> block = run()) {
       Arena arena;
-      for (size_t row = 0; row < block->size(); ++row) {
-        codec.Decode((*block)[row], cells.data(), arena);
+      for (Text rest = block->text(); !rest.empty();) {
+        codec.Decode(TakeWithLength(rest), cells.data(), arena);
         if (whole(hits) > 0 && whole(urls) > 0) distribution[whole(hits)] += whole(urls);
       }
     }

@@ -2,6 +2,9 @@
 
 #include <unistd.h>
 
+#include "client/command.h"
+#include "client/put.h"
+#include "common/store_path.h"
 #include "common/text.h"
 
 namespace logmill {
@@ -9,21 +12,35 @@ namespace logmill {
 namespace fs = std::filesystem;
 
 Path Normalised(const Path& folder) {
+  if (IsInStore(folder.native())) return "store:" + StorePathOf(folder.native());
   const Path path = fs::weakly_canonical(fs::absolute(folder));
   return path.has_filename() ? path : path.parent_path();
 }
 
-void CheckFolderIsFree(const Path& folder) {
+void CheckFolderIsFree(const Path& folder, Cluster& cluster) {
   const std::string name = Printable(folder.native());
   std::error_code ignored;
-  if (fs::exists(fs::symlink_status(folder, ignored))) {
+  if (IsOnWorkers(folder.native())) Fail(Failure::kUsage, "{}: workers: is only for reading", name);
+  const bool in_store = IsInStore(folder.native());
+  if (in_store ? !cluster.ListFiles(StorePathOf(folder.native())).empty()
+               : fs::exists(fs::symlink_status(folder, ignored))) {
     Fail(Failure::kBadInput, "{}: the output folder exists already; remove it, or choose another",
          name);
   }
+  if (in_store) return;
   Path above = fs::absolute(folder);
   while (!fs::exists(above, ignored) && above.has_relative_path()) above = above.parent_path();
   if (access((above / "").c_str(), W_OK | X_OK) != 0)
     FailWithErrno(Failure::kBadInput, name + ": cannot make this folder");
+}
+
+OutputFolders::Outermost::Outermost(const Path& folder)
+    : target(folder),
+      draft(IsInStore(folder.native()) ? SpillFolder() / "output" : folder),
+      discard([this] { draft.Discard(); }) {
+  // It would be there for all to read in a shared temporary folder.
+  if (IsInStore(folder.native()) && mkdir(draft.path().c_str(), 0700) != 0)
+    FailWithErrno(Failure::kSystem, Printable(SpillFolder().native()));
 }
 
 OutputFolders::OutputFolders(const std::vector<Path>& folders) {
@@ -31,7 +48,8 @@ OutputFolders::OutputFolders(const std::vector<Path>& folders) {
   // In this order, a folder comes right before those inside it.
   for (auto& [folder, draft] : drafts_) {
     const auto is_inside = [&target = folder](const Outermost& outer) {
-      return *target.lexically_relative(outer.target).begin() != "..";
+      return std::mismatch(outer.target.begin(), outer.target.end(), target.begin(), target.end())
+                 .first == outer.target.end();
     };
     if (outermost_.empty() || !is_inside(outermost_.back())) outermost_.emplace_back(folder);
     draft = (outermost_.back().draft.path() / folder.lexically_relative(outermost_.back().target))
@@ -40,9 +58,17 @@ OutputFolders::OutputFolders(const std::vector<Path>& folders) {
   }
 }
 
-void OutputFolders::Publish() {
-  for (const Outermost& folder : outermost_) CheckFolderIsFree(folder.target);
-  for (Outermost& folder : outermost_) folder.draft.Publish();
+void OutputFolders::Publish(Cluster& cluster) {
+  for (const Outermost& folder : outermost_) CheckFolderIsFree(folder.target, cluster);
+  for (Outermost& folder : outermost_) {
+    if (!IsInStore(folder.target.native())) {
+      folder.draft.Publish();
+      continue;
+    }
+    PutRequest request{{}, kDefaultReplicas, 0, false, StorePathOf(folder.target.native())};
+    AddToPut(folder.draft.path(), request.new_folder, request);
+    Put(request, cluster);
+  }
 }
 
 }  // namespace logmill

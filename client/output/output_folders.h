@@ -3,6 +3,7 @@
 #include <list>
 #include <map>
 
+#include "client/cluster.h"
 #include "client/interrupt.h"
 #include "common/file.h"
 
@@ -12,9 +13,9 @@ namespace logmill {
 Path Normalised(const Path& folder);
 
 // Throws unless a folder can be made at this path.
-void CheckFolderIsFree(const Path& folder);
+void CheckFolderIsFree(const Path& folder, Cluster& cluster);
 
-// New folders that appear whole or not at all. One may lie inside another.
+// New folders, here or in the store, that appear whole or not at all. One may lie inside another.
 class OutputFolders {
  public:
   explicit OutputFolders(const std::vector<Path>& folders);
@@ -24,12 +25,11 @@ class OutputFolders {
     return drafts_.at(Normalised(folder));
   }
 
-  void Publish();
+  void Publish(Cluster& cluster);
 
  private:
   struct Outermost {
-    explicit Outermost(const Path& folder)
-        : target(folder), draft(folder), discard([this] { draft.Discard(); }) {}
+    explicit Outermost(const Path& folder);
 
     Path target;
     Draft draft;

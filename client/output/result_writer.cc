@@ -11,6 +11,7 @@ namespace logmill {
 namespace {
 
 constexpr uint64_t kRowsOnTerminal = 20;
+constexpr size_t kRowsPerTable = 20'000;  // Rows are held to be aligned, so more start a new table.
 
 // Calls `visit(cells)` for each row until it returns false, and returns whether it never did.
 template <typename Visit>
@@ -58,10 +59,18 @@ std::optional<uint64_t> WriteResult(const pb::Job& job, std::vector<Run> runs, F
     const bool glimpse = options.as().empty() && !options.has_top();
     const uint64_t top = options.has_top() ? options.top() : glimpse ? kRowsOnTerminal : UINT64_MAX;
     std::vector<std::vector<std::string>> rows;
-    VisitTop(job, top, per_period, std::move(runs), pool,
-             [&](std::span<const Text> cells) { rows.emplace_back(cells.begin(), cells.end()); });
-    to.Write(Table(headings, rows, on_terminal ? TerminalWidth() : std::nullopt));
-    return glimpse ? std::optional(rows.size()) : std::nullopt;
+    uint64_t shown = 0;
+    const auto flush = [&] {
+      to.Write(
+          Table(headings, std::exchange(rows, {}), on_terminal ? TerminalWidth() : std::nullopt));
+    };
+    VisitTop(job, top, per_period, std::move(runs), pool, [&](std::span<const Text> cells) {
+      if (rows.size() == kRowsPerTable) flush();
+      rows.emplace_back(cells.begin(), cells.end());
+      ++shown;
+    });
+    flush();
+    return glimpse ? std::optional(shown) : std::nullopt;
   }
 
   const RowPrinter printer(headings, style);

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <map>
+
 #include "client/output/json.h"
 #include "common/decimal.h"
 #include "common/text.h"
@@ -17,13 +19,14 @@ constexpr size_t kRejectsInStats = 100;
 struct Account {
   pb::FileTally total;
   size_t files = 0;
-  std::vector<std::pair<std::string, pb::BadLine>> rejects;  // With their files.
+  std::vector<std::pair<std::string, pb::BadLine>> rejects;        // With their files.
+  std::map<std::string, std::pair<uint64_t, uint64_t>> by_worker;  // Files and lines.
 };
 
 Account AccountOf(const pb::Submission& submission, int job, size_t most_rejects) {
   const pb::Plan& plan = submission.plan();
   const pb::Tally& tally = submission.results(job).tally();
-  Account account{TotalOf(tally), 0, {}};
+  Account account{TotalOf(tally), 0, {}, {}};
   const auto scan = std::ranges::find_if(plan.scans(), [&](const pb::Scan& candidate) {
     return std::ranges::count(candidate.jobs(), job) > 0;
   });
@@ -31,14 +34,18 @@ Account AccountOf(const pb::Submission& submission, int job, size_t most_rejects
 
   // A plain file counts whole, with what was passed over before its first line.
   uint64_t bytes = 0;
-  for (int i = 0; of_files && i < scan->files_size(); ++i, ++account.files)
-    bytes += plan.files(static_cast<int>(scan->files(i))).size();
+  for (int i = 0; of_files && i < scan->files_size(); ++i, ++account.files) {
+    const pb::InputFile& input = plan.files(static_cast<int>(scan->files(i)));
+    bytes += input.size();
+    if (!input.worker().empty()) ++account.by_worker[input.worker()].first;
+  }
   for (const pb::FileTally& file : tally.files()) {
     const pb::InputFile& input =
         of_files ? plan.files(static_cast<int>(file.file())) : pb::InputFile::default_instance();
     if (!input.has_size()) bytes += file.bytes();
+    if (!input.worker().empty()) account.by_worker[input.worker()].second += file.lines();
     for (const pb::BadLine& bad : file.rejects()) {
-      if (account.rejects.size() < most_rejects) account.rejects.emplace_back(input.path(), bad);
+      if (account.rejects.size() < most_rejects) account.rejects.emplace_back(NameOf(input), bad);
     }
   }
   account.total.set_bytes(bytes);
@@ -62,6 +69,10 @@ std::string SummaryText(const pb::Submission& submission, int job, std::optional
   }
   if (seconds) text += fmt::format(", in {:.2f} s", *seconds);
   text += "\n";
+  for (const auto& [worker, share] : account.by_worker) {
+    text += fmt::format("  {}: {} in {}\n", worker, Plural(share.second, "line"),
+                        Plural(share.first, "file"));
+  }
   for (const auto& [path, bad] : account.rejects) {
     text += fmt::format("  rejected {}:{}: {}\n    {}\n", Printable(path), bad.line(),
                         Printable(bad.reason()), Excerpt(bad.text()));

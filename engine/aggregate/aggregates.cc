@@ -13,17 +13,6 @@ using Slot = StateShape::Slot;
 constexpr Uint128 kBias = Uint128{1} << 127;
 constexpr size_t kSumSize = sizeof(Int128);
 
-std::optional<Decimal> NearestRank(Decimal percent, std::span<const RankedValue> ranked) {
-  Int128 total = 0;
-  for (const RankedValue& value : ranked) total += value.count;
-  Int128 reached = 0;
-  for (const RankedValue& value : ranked) {
-    reached += value.count;
-    if (reached * 100 * kDecimalOne >= percent * total) return value.number;
-  }
-  return std::nullopt;
-}
-
 }  // namespace
 
 void StateShape::FailOnOverflow() {
@@ -63,8 +52,7 @@ StateShape Aggregates::group_shape() const {
   return shape;
 }
 
-std::optional<Decimal> Aggregates::Result(const Aggregate& aggregate, const char* state,
-                                          std::span<const RankedValue> ranked) const {
+std::optional<Decimal> Aggregates::Result(const Aggregate& aggregate, const char* state) const {
   const char* slot = state + aggregate.offset;
   switch (aggregate.kind) {
     case Kind::kCount:
@@ -80,7 +68,7 @@ std::optional<Decimal> Aggregates::Result(const Aggregate& aggregate, const char
       return DivideRounded(Load<Int128>(slot), count * kMillionth) * kMillionth;
     }
     case Kind::kPercentile:
-      return NearestRank(aggregate.percent, ranked);
+      return std::nullopt;
     case Kind::kMin:
     case Kind::kMax:
       break;

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <optional>
-#include <span>
 #include <string>
 
 #include "common/decimal.h"
@@ -34,12 +33,6 @@ struct ValueSet {
   bool ranked;  // Numbers for percentiles, or else text to be counted.
 };
 
-// How often one number occurred in a group.
-struct RankedValue {
-  Decimal number;
-  uint64_t count;
-};
-
 // The aggregates of a job, and where each keeps its state.
 class Aggregates {
  public:
@@ -57,9 +50,8 @@ class Aggregates {
     return line_shape_.size() + 8 * value_set;
   }
 
-  // The answer, or nothing if every value was missing. `ranked` is ascending.
-  [[nodiscard]] std::optional<Decimal> Result(const Aggregate& aggregate, const char* state,
-                                              std::span<const RankedValue> ranked) const;
+  // The answer, or nothing if every value was missing. A percentile's is not in the state.
+  [[nodiscard]] std::optional<Decimal> Result(const Aggregate& aggregate, const char* state) const;
 
  private:
   std::vector<Aggregate> all_;

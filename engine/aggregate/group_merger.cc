@@ -7,7 +7,7 @@ namespace logmill {
 std::span<const Record> GroupMerger::Merge(Partition& partition) {
   const size_t state_size = shape_.size();
   records_.clear();
-  partition.ListRecords(state_size, records_);
+  partition.ForEachRecord(state_size, [&](Record record) { records_.push_back(record); });
   index_.Reset(std::bit_ceil(3 * records_.size() + 1));
 
   size_t groups = 0;

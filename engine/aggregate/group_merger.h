@@ -13,7 +13,7 @@ class GroupMerger {
   explicit GroupMerger(StateShape shape) : shape_(std::move(shape)) {}
 
   // Merges each key's states into its first record, and lists those until the next call.
-  // Afterwards only the listed records of the partition mean anything.
+  // The partition is in memory. Afterwards only the listed records of it mean anything.
   std::span<const Record> Merge(Partition& partition);
 
   // Leaves one record for each key.

@@ -14,6 +14,7 @@ constexpr size_t kKeysAtOnce = 256;
 constexpr size_t kFewestSlots = 4 << 10;
 constexpr size_t kMostSlots = 128 << 10;
 constexpr size_t kFirstCompaction = 1 << 20;  // Records.
+constexpr size_t kSmallestSpill = 1 << 20;    // Bytes.
 
 [[gnu::flatten]] inline uint64_t Hash(Text key, uint64_t seed) {
   if (!FitsQuarters(key.size())) return XXH3_64bits_withSeed(key.data(), key.size(), seed);
@@ -34,6 +35,7 @@ GroupTable::GroupTable(StateShape shape, uint64_t seed)
 }
 
 void GroupTable::Locate(std::span<const Text> keys, char** states) {
+  if (added_bytes_ >= kSmallestSpill && MemoryIsTight()) Spill();
   if (added_ >= next_compaction_) CompactIfRepetitive();
   for (size_t at = 0; at < keys.size(); at += kKeysAtOnce) {
     // A small index is left early, as a sparse one has fewer collisions to mispredict.
@@ -59,6 +61,7 @@ void GroupTable::LocateSome(std::span<const Text> keys, char** states) {
   for (size_t i = 0; i < keys.size(); ++i) {
     const auto add = [&] {
       ++added;
+      added_bytes_ += Record::kHeaderSize + state_size + keys[i].size();
       return partitions_[PartitionOf(hashes[i])].Add(hashes[i], keys[i], state_size);
     };
     states[i] =
@@ -70,9 +73,23 @@ void GroupTable::LocateSome(std::span<const Text> keys, char** states) {
 
 char* GroupTable::AddRankedValue(Text group, Text pair) {
   const uint64_t hash = Hash(group, seed_);
+  added_bytes_ += Record::kHeaderSize + shape_.size() + pair.size();
   return partitions_[PartitionOf(hash)]
       .Add(hash, pair, shape_.size(), Record::kRankedValue)
       .state();
+}
+
+Partitions GroupTable::Finish() && {
+  if (added_bytes_ >= kSmallestSpill ? !MemoryIsAmple() : MemoryIsTight()) Spill();
+  partitions_.Absorb(std::move(spilled_));
+  return std::move(partitions_);
+}
+
+void GroupTable::Spill() {
+  partitions_.Spill();
+  spilled_.Absorb(std::move(partitions_));
+  index_.Reset(index_.slots());
+  indexed_ = added_ = added_bytes_ = 0;
 }
 
 // Keeps memory in proportion to the groups, not to the input. One partition is a fair sample.

@@ -20,18 +20,21 @@ class GroupTable {
   // Adds a number to the partition of its group, and returns its state.
   char* AddRankedValue(Text group, Text pair);
 
-  Partitions Finish() && { return std::move(partitions_); }
+  Partitions Finish() &&;
 
  private:
   void LocateSome(std::span<const Text> keys, char** states);
   void CompactIfRepetitive();
+  void Spill();
 
   StateShape shape_;
   uint64_t seed_;
   Partitions partitions_;
+  Partitions spilled_;
   RecordIndex index_;
   size_t indexed_ = 0;
-  size_t added_ = 0;
+  size_t added_ = 0;  // Records in memory.
+  size_t added_bytes_ = 0;
   size_t next_compaction_;
 };
 

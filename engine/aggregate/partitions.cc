@@ -5,9 +5,41 @@ namespace logmill {
 void Partition::StartPage(size_t needed) {
   constexpr size_t kSmallestPage = 1 << 10;
   constexpr size_t kDoublings = 6;
-  const size_t size = (kSmallestPage << std::min(pages_.size(), kDoublings)) - kPadding;
-  pages_.emplace_back().Reserve(std::max(size, needed));
+  size_t resident = 0;
+  while (resident < std::min(pages_.size(), kDoublings) && !pages_.rbegin()[resident].spilled())
+    ++resident;
+  ByteBuffer bytes;
+  bytes.Reserve(std::max((kSmallestPage << resident) - kPadding, needed));
+  pages_.emplace_back(std::move(bytes));
 }
+
+Partition Partition::TakeLastPage() {
+  Partition last;
+  last.AddPage(std::move(pages_.back()));
+  pages_.pop_back();
+  return last;
+}
+
+// Small pages are joined first, so that a large job's list of pages stays short.
+void Partition::Spill() {
+  constexpr size_t kLargestSpilled = 256 << 10;
+  const auto resident = std::ranges::partition(pages_, &Page::spilled);
+  std::vector<Page> pending(std::make_move_iterator(resident.begin()),
+                            std::make_move_iterator(resident.end()));
+  pages_.erase(resident.begin(), resident.end());
+  while (!pending.empty()) {
+    ByteBuffer joined;
+    for (; !pending.empty() && joined.size() < kLargestSpilled; pending.pop_back())
+      joined.Append(pending.back().resident().text());
+    pages_.emplace_back(std::move(joined)).Spill();
+  }
+}
+
+void Partition::Load() {
+  for (Page& page : pages_) page.Load();
+}
+
+bool Partition::has_spilled() const { return std::ranges::any_of(pages_, &Page::spilled); }
 
 void Partition::Absorb(Partition&& other) {
   std::ranges::move(other.pages_, std::back_inserter(pages_));
@@ -16,20 +48,12 @@ void Partition::Absorb(Partition&& other) {
 
 size_t Partition::size() const {
   size_t bytes = 0;
-  for (const ByteBuffer& page : pages_) bytes += page.size();
+  for (const Page& page : pages_) bytes += page.size();
   return bytes;
 }
 
-void Partition::ListRecords(size_t state_size, std::vector<Record>& records) {
-  for (ByteBuffer& page : pages_) {
-    size_t at = 0;
-    while (at < page.size()) {
-      // Each record's place depends on the one before, so nothing else would load ahead.
-      __builtin_prefetch(page.data() + at + 1024);
-      at += records.emplace_back(page.data() + at).bytes(state_size).size();
-    }
-    if (at != page.size()) FailOnCorruptData();
-  }
+void Partitions::Spill() {
+  for (Partition& partition : *this) partition.Spill();
 }
 
 void Partitions::Absorb(Partitions&& other) {

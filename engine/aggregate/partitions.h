@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "common/bytes.h"
+#include "common/memory.h"
 
 namespace logmill {
 
@@ -36,7 +36,8 @@ class Record {
   char* at_;
 };
 
-// Records one after another. A key may occur more than once. A record never moves.
+// Records one after another. A key may occur more than once. A record stays where it is
+// until its page is spilled.
 class Partition {
  public:
   // Adds a record whose state is zero.
@@ -56,20 +57,39 @@ class Partition {
     Copy(bytes, Allocate(bytes.size()));
   }
 
-  void AddPage(ByteBuffer page) { pages_.push_back(std::move(page)); }
+  void AddPage(Page page) { pages_.push_back(std::move(page)); }
+  Partition TakeLastPage();
   void Absorb(Partition&& other);
+  void Spill();
+  void Load();
 
   [[nodiscard]] size_t size() const;  // In bytes.
-  [[nodiscard]] const std::vector<ByteBuffer>& pages() const { return pages_; }
+  [[nodiscard]] bool has_spilled() const;
+  [[nodiscard]] const std::vector<Page>& pages() const { return pages_; }
 
-  // Appends them in order. Throws if a page that came from elsewhere is malformed.
-  void ListRecords(size_t state_size, std::vector<Record>& records);
+  // In order. A record of a spilled page lasts only through its visit. Throws if a page that came
+  // from elsewhere is malformed.
+  template <typename Visit>
+  void ForEachRecord(size_t state_size, Visit visit) const {
+    ByteBuffer scratch;
+    for (const Page& page : pages_) {
+      for (Text rest = page.Read(scratch); !rest.empty();) {
+        // Each record's place depends on the one before, so nothing else would load ahead.
+        __builtin_prefetch(rest.data() + 1024);
+        const Record record(const_cast<char*>(rest.data()));
+        const size_t size = record.bytes(state_size).size();
+        if (size > rest.size()) FailOnCorruptData();
+        visit(record);
+        rest.remove_prefix(size);
+      }
+    }
+  }
 
  private:
   char* Allocate(size_t size) {
-    if (pages_.empty() || pages_.back().room() < size) [[unlikely]]
+    if (pages_.empty() || pages_.back().resident().room() < size) [[unlikely]]
       StartPage(size);
-    ByteBuffer& page = pages_.back();
+    ByteBuffer& page = pages_.back().resident();
     char* at = page.data() + page.size();
     page.Grow(size);
     // The hardware cannot follow writes to this many pages at once.
@@ -78,12 +98,13 @@ class Partition {
   }
   void StartPage(size_t needed);
 
-  std::vector<ByteBuffer> pages_;
+  std::vector<Page> pages_;
 };
 
 struct Partitions : std::vector<Partition> {
   Partitions() : vector(kPartitions) {}
   void Absorb(Partitions&& other);
+  void Spill();
 };
 
 }  // namespace logmill

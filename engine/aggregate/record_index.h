@@ -20,9 +20,9 @@ class RecordIndex {
   void PrefetchSlot(uint32_t hash) const { __builtin_prefetch(&slots_[hash & mask_]); }
 
   void PrefetchRecord(uint32_t hash) const {
-    const char* record = RecordIn(slots_[hash & mask_]).address();
-    __builtin_prefetch(record);
-    __builtin_prefetch(record + 63);
+    const uint64_t slot = slots_[hash & mask_];
+    __builtin_prefetch(RecordIn(slot).address());
+    __builtin_prefetch(RecordIn(slot + (63 << 16)).address());
   }
 
   // Returns the record with this key, or else indexes and returns `add()`.

@@ -2,63 +2,40 @@
 
 #include <memory>
 #include <optional>
-#include <string>
-#include <vector>
 
-#include "engine/format/detect.h"
 #include "engine/input/pinned_file.h"
-#include "engine/input/source.h"
+#include "engine/input/probe.h"
 
 namespace logmill {
 
-// A file or pipe that this process can read, probed for its compression, encoding and format.
+// Opens a file, or for "-" standard input. An error is bad input.
+File OpenInput(const std::string& path);
+
+// The bytes of a file or a pipe, from where it stands.
+std::unique_ptr<ByteStream> StreamOf(File file);
+
+// Reads an extent of a regular file.
+std::unique_ptr<Source> OpenPinned(const PinnedFile& file, const pb::Extent& extent);
+
+// A file or pipe that this process has open, probed for its compression, encoding and format.
 class InputFile {
  public:
-  struct Options {
-    std::string encoding;
-    bool as_plain_text = false;  // Not even a container's wrapping is removed.
-    bool hold_open = true;
-  };
+  // Throws an error that names the file.
+  InputFile(const std::string& path, File file, const FormatDetector& detector);
 
-  // `path` may be "-" for standard input. Throws an error that names the file.
-  InputFile(const std::string& path, const FormatDetector& detector, Options options);
+  // Unless it is empty it has one extent, with a length if the file can be cut anywhere.
+  [[nodiscard]] const pb::ProbedFile& probed() const { return probed_; }
 
-  [[nodiscard]] const std::string& path() const { return path_; }
-  [[nodiscard]] const pb::Format& format() const { return *format_; }
-  [[nodiscard]] bool recognised() const { return recognised_; }
-  [[nodiscard]] bool is_empty() const { return is_empty_; }
-  [[nodiscard]] bool is_error_log() const { return is_error_log_; }
-  [[nodiscard]] const std::vector<std::string>& sampled_fields() const { return sampled_fields_; }
-
-  // What lies around the lines, outermost first, such as "gzip" and "docker".
-  [[nodiscard]] const std::vector<std::string>& wrappings() const { return wrappings_; }
-
-  // The size of a file that is only text, which therefore needs no reading to be known.
-  [[nodiscard]] std::optional<uint64_t> plain_size() const;
-
-  // All of the file. It has a length if it can be cut anywhere.
-  [[nodiscard]] pb::Extent Whole(size_t piece_size) const;
+  // For a job with more inputs than a process may hold open. Open then goes by the path.
+  void LetGo();
 
   // A pipe can be opened only once.
-  [[nodiscard]] std::unique_ptr<Source> Open(const pb::Extent::Local& extent);
+  [[nodiscard]] std::unique_ptr<Source> Open(const pb::Extent& extent);
 
  private:
-  std::unique_ptr<PeekableStream> Unwrap(std::unique_ptr<ByteStream> bytes,
-                                         std::vector<std::string>& wrappings) const;
-  void Probe(PeekableStream& text, const FormatDetector& detector);
-  void SampleEnd(ByteBuffer& sample) const;
-
-  std::string path_;
-  Options options_;
+  pb::ProbedFile probed_;
   std::optional<PinnedFile> file_;
-  std::unique_ptr<ByteStream> pipe_;  // Null if it was empty.
-  uint64_t first_line_ = 0;
-  std::vector<std::string> wrappings_;
-  std::shared_ptr<const pb::Format> format_;
-  bool recognised_ = false;
-  bool is_empty_ = false;
-  bool is_error_log_ = false;
-  std::vector<std::string> sampled_fields_;
+  std::unique_ptr<ByteStream> pipe_;
 };
 
 }  // namespace logmill

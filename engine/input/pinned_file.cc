@@ -2,13 +2,10 @@
 
 #include <unistd.h>
 
+#include "common/chunk_file.h"
+
 namespace logmill {
 namespace {
-
-std::pair<dev_t, ino_t> IdentityOf(const File& file) {
-  const struct stat status = file.Stat();
-  return {status.st_dev, status.st_ino};
-}
 
 [[noreturn]] void FailAsChanged(const File& file, Text how) {
   Fail(Failure::kBadInput, "{}: the file was {} while the job read it; run the job again",
@@ -33,29 +30,23 @@ class PinnedFile::Stream final : public ByteStream {
   uint64_t offset_;
 };
 
-PinnedFile::PinnedFile(File file)
-    : file_(std::make_shared<File>(std::move(file))),
-      identity_(IdentityOf(*file_)),
-      size_(static_cast<uint64_t>(file_->Stat().st_size)),
-      fingerprint_(Fingerprint()) {}
-
-PinnedFile PinnedFile::Closed() const {
-  PinnedFile closed = *this;
-  closed.file_.reset();
-  return closed;
+PinnedFile::PinnedFile(File file) : file_(std::make_shared<File>(std::move(file))) {
+  const struct stat status = file_->Stat();
+  pin_.set_device(status.st_dev);
+  pin_.set_inode(status.st_ino);
+  pin_.set_size(static_cast<uint64_t>(status.st_size));
+  pin_.set_fingerprint(Fingerprint());
 }
 
-PinnedFile PinnedFile::Reopened(const Path& path) const {
-  PinnedFile open = *this;
-  if (!open.file_) {
-    open.file_ = std::make_shared<File>(File::Open(path, Failure::kBadInput));
-    if (IdentityOf(*open.file_) != identity_) FailAsChanged(*open.file_, "replaced");
-  }
-  return open;
+PinnedFile::PinnedFile(File file, const pb::Pin& pin)
+    : file_(std::make_shared<File>(std::move(file))), pin_(pin) {
+  const struct stat status = file_->Stat();
+  if (status.st_dev != pin.device() || status.st_ino != pin.inode())
+    FailAsChanged(*file_, "replaced");
 }
 
 size_t PinnedFile::ReadAt(char* to, size_t size, uint64_t offset) const {
-  size = std::min(size, size_ - std::min(offset, size_));
+  size = std::min(size, pin_.size() - std::min(offset, pin_.size()));
   if (file_->ReadAt(to, size, offset) < size) FailAsChanged(*file_, "truncated");
   return size;
 }
@@ -68,26 +59,26 @@ uint64_t PinnedFile::FirstData() const {
   const off_t after_hole = lseek(file_->descriptor(), 0, SEEK_DATA);
   ByteBuffer bytes;
   size_t step = 16;
-  for (auto offset = static_cast<uint64_t>(std::max<off_t>(after_hole, 0)); offset < size_;) {
+  for (auto offset = static_cast<uint64_t>(std::max<off_t>(after_hole, 0)); offset < pin_.size();) {
     bytes.Clear();
     Append(offset, std::exchange(step, 256 << 10), bytes);
     const size_t at = bytes.text().find_first_not_of('\0');
     if (at != Text::npos) return offset + at;
     offset += bytes.size();
   }
-  return size_;
+  return pin_.size();
 }
 
 size_t PinnedFile::Fingerprint() const {
   constexpr size_t kEdge = 256;
   ByteBuffer edges;
   Append(0, kEdge, edges);
-  Append(size_ - std::min(size_, kEdge), kEdge, edges);
-  return std::hash<Text>()(edges.text());
+  Append(pin_.size() - std::min(pin_.size(), kEdge), kEdge, edges);
+  return Checksum(edges.text());
 }
 
 void PinnedFile::CheckUnchanged() const {
-  if (Fingerprint() != fingerprint_) FailAsChanged(*file_, "rewritten");
+  if (Fingerprint() != pin_.fingerprint()) FailAsChanged(*file_, "rewritten");
 }
 
 std::unique_ptr<ByteStream> PinnedFile::StreamFrom(uint64_t offset) const {

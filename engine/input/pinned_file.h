@@ -5,6 +5,7 @@
 
 #include "common/file.h"
 #include "engine/input/byte_stream.h"
+#include "proto/plan.pb.h"
 
 namespace logmill {
 
@@ -14,11 +15,11 @@ class PinnedFile {
  public:
   explicit PinnedFile(File file);
 
-  // Lets go of the file, for a job with more inputs than a process may hold open.
-  [[nodiscard]] PinnedFile Closed() const;
-  [[nodiscard]] PinnedFile Reopened(const Path& path) const;
+  // Throws unless it is the file that was pinned.
+  PinnedFile(File file, const pb::Pin& pin);
 
-  [[nodiscard]] uint64_t size() const { return size_; }
+  [[nodiscard]] const pb::Pin& pin() const { return pin_; }
+  [[nodiscard]] uint64_t size() const { return pin_.size(); }
 
   // Appends `size` bytes from `offset`, or as many as the pinned length allows.
   void Append(uint64_t offset, size_t size, ByteBuffer& to) const;
@@ -37,9 +38,7 @@ class PinnedFile {
   [[nodiscard]] size_t Fingerprint() const;
 
   std::shared_ptr<const File> file_;
-  std::pair<dev_t, ino_t> identity_;
-  uint64_t size_;
-  size_t fingerprint_;
+  pb::Pin pin_;
 };
 
 }  // namespace logmill

@@ -6,7 +6,7 @@
 
 namespace logmill {
 
-// Another job's rows as the input of a job. Each block is a piece.
+// Another job's rows as the input of a job.
 class RowSource final : public Source {
  public:
   RowSource(Run rows, const pb::Format& format)
@@ -15,18 +15,21 @@ class RowSource final : public Source {
   [[nodiscard]] std::optional<size_t> PieceCount() const override { return std::nullopt; }
 
   bool Read(size_t /*index*/, Piece& piece) override {
-    const std::shared_ptr<const RowBlock> block = rows_();
-    if (!block) return false;
     piece.storage.Clear();
-    piece.storage.Append(block->bytes());
+    while (!ended_ && piece.storage.size() < kDefaultPieceSize) {
+      const std::optional<ByteBuffer> block = rows_();
+      ended_ = !block;
+      if (block) piece.storage.Append(block->text());
+    }
     piece.text = piece.storage.text();
     piece.format = format_;
-    return true;
+    return !piece.text.empty();
   }
 
  private:
   Run rows_;
   std::shared_ptr<const pb::Format> format_;
+  bool ended_ = false;
 };
 
 }  // namespace logmill

@@ -17,7 +17,7 @@ StreamSource::StreamSource(Opener open, std::string name, std::shared_ptr<const 
 
 bool StreamSource::Read(size_t /*index*/, Piece& piece) {
   if (!stream_) stream_ = open_();
-  if (!stream_) return false;
+
   ByteBuffer& buffer = piece.storage;
   buffer.Clear();
   buffer.Append(carried_.text());

@@ -13,7 +13,7 @@ class StreamSource final : public Source {
  public:
   using Opener = std::function<std::unique_ptr<ByteStream>()>;
 
-  // `open` is called at the first read, by the thread that reads. Null is an empty stream.
+  // `open` is called at the first read, by the thread that reads.
   StreamSource(Opener open, std::string name, std::shared_ptr<const pb::Format> format,
                size_t piece_size);
 

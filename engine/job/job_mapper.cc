@@ -13,11 +13,11 @@ JobMapper::JobMapper(const pb::Job& job, Names& columns)
       table_(query_.aggregates.line_shape(), job.seed()),
       seen_(query_.fields.size()) {}
 
-void JobMapper::Map(Batch& batch, const BatchReader& reader, const pb::Format& format, Text file,
-                    LineLedger& ledger) {
+void JobMapper::Map(Batch& batch, const BatchReader& reader, const pb::Format& format,
+                    const pb::Extent& extent, LineLedger& ledger) {
   ledger.Open(batch);
   rows_ = batch.rows;
-  Scope scope{batch, file, nullptr};
+  Scope scope{batch, extent.path(), extent.local().worker(), nullptr};
   CheckFields(batch, reader, ledger);
   if (query_.time) times_.Read(format, scope, rows_, ledger);
   const size_t read = ledger.LinesOf(rows_);

@@ -12,8 +12,8 @@ class JobMapper {
   // `columns` names the columns of a batch, and gains those that the job needs.
   JobMapper(const pb::Job& job, Names& columns);
 
-  void Map(Batch& batch, const BatchReader& reader, const pb::Format& format, Text file,
-           LineLedger& ledger);
+  void Map(Batch& batch, const BatchReader& reader, const pb::Format& format,
+           const pb::Extent& extent, LineLedger& ledger);
 
   // Adds what it saw of fields and offsets to `tally`.
   Partitions Finish(pb::Tally& tally) &&;

@@ -24,10 +24,8 @@ class Lane {
   // Returns false if every job has met a line that fails it.
   bool MapPiece(const Piece& piece) {
     const pb::Extent& extent = task_.extents(static_cast<int>(piece.source));
-    if (std::exchange(source_, piece.source) != piece.source) {
+    if (std::exchange(source_, piece.source) != piece.source)
       rejects_kept_.assign(mappers_.size(), 0);
-      path_ = ByteBuffer(extent.path());
-    }
     std::vector<LineLedger> ledgers;
     ledgers.reserve(mappers_.size());
     for (const int kept : rejects_kept_)
@@ -37,7 +35,7 @@ class Lane {
     for (Text text = piece.text; !text.empty();) {
       Batch& batch = reader.Next(text);
       for (size_t job = 0; job < mappers_.size(); ++job) {
-        mappers_[job].Map(batch, reader, *piece.format, path_.text(), ledgers[job]);
+        mappers_[job].Map(batch, reader, *piece.format, extent, ledgers[job]);
       }
     }
 
@@ -75,7 +73,7 @@ class Lane {
   std::shared_ptr<const pb::Format> format_;
   std::unique_ptr<BatchReader> reader_;
   size_t source_ = SIZE_MAX;
-  ByteBuffer path_;
+
   std::vector<int> rejects_kept_;
   PieceTallies tallies_;
 };

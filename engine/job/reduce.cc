@@ -6,7 +6,9 @@
 #include "engine/aggregate/group_merger.h"
 #include "engine/aggregate/group_table.h"
 #include "engine/aggregate/keys.h"
+#include "engine/aggregate/portions.h"
 #include "engine/job/row_maker.h"
+#include "engine/rows/merge_runs.h"
 
 namespace logmill {
 namespace {
@@ -64,6 +66,25 @@ void AddToGroups(std::span<const Record> records, const Aggregates& aggregates, 
   }
 }
 
+// A merge holds a block of each run, so too many runs are first merged in lots.
+std::vector<StoredRun> Thin(std::vector<StoredRun> runs, ThreadPool& pool,
+                            const std::stop_token& stop) {
+  const size_t most = std::max(kPartitions, PortionLimit() / (2 << 10));
+  while (runs.size() > most) {
+    const auto count = static_cast<ptrdiff_t>(std::min(kPartitions, runs.size() - most + 1));
+    StoredRun merged;
+    const auto append = [&](std::span<const Text> rows, Text /*rendered*/) {
+      FailIfStopped(stop);
+      merged.Append(rows);
+      return true;
+    };
+    MergeRuns(ReadAll(std::span(runs).first(count)), {.render = nullptr, .take = append}, pool);
+    runs.erase(runs.begin(), runs.begin() + count);
+    runs.push_back(merged);
+  }
+  return runs;
+}
+
 }  // namespace
 
 bool NeedsRegroup(const pb::Job& job) { return !Compile(job).aggregates.value_sets().empty(); }
@@ -73,7 +94,10 @@ void Compact(const pb::Job& job, pb::Task::Kind kind, Partitions& output, Thread
   PartitionCursor cursor(output, {});
   pool.RunLanes([&] {
     GroupMerger merger(kind == pb::Task::MAP ? aggregates.line_shape() : aggregates.group_shape());
-    while (Partition* partition = cursor.Next()) merger.Compact(*partition);
+    while (Partition* partition = cursor.Next()) {
+      if (!partition->has_spilled() && partition->size() <= PortionLimit())
+        merger.Compact(*partition);
+    }
   });
 }
 
@@ -87,8 +111,11 @@ Partitions Regroup(const pb::Job& job, Partitions pairs, ThreadPool& pool,
     GroupMerger merger(aggregates.line_shape());
     GroupTable table(aggregates.group_shape(), job.seed());
     while (Partition* partition = cursor.Next()) {
-      AddToGroups(merger.Merge(*partition), aggregates, table);
-      *partition = {};
+      ForEachPortion(std::move(*partition), aggregates.line_shape().size(),
+                     [&](Partition& portion, const Partition&) {
+                       FailIfStopped(stop);
+                       AddToGroups(merger.Merge(portion), aggregates, table);
+                     });
     }
     const std::lock_guard lock(mutex);
     groups.Absorb(std::move(table).Finish());
@@ -96,23 +123,27 @@ Partitions Regroup(const pb::Job& job, Partitions pairs, ThreadPool& pool,
   return groups;
 }
 
-std::vector<RowBlocks> Reduce(const pb::Job& job, Partitions groups, ThreadPool& pool,
+std::vector<StoredRun> Reduce(const pb::Job& job, Partitions groups, ThreadPool& pool,
                               const std::stop_token& stop) {
   const Query query = Compile(job);
   PartitionCursor cursor(groups, stop);
   std::mutex mutex;
-  std::vector<RowBlocks> runs;
+  std::vector<StoredRun> runs;
+  const StateShape shape = query.aggregates.group_shape();
   pool.RunLanes([&] {
-    GroupMerger merger(query.aggregates.group_shape());
+    GroupMerger merger(shape);
     RowMaker maker(query);
     while (Partition* partition = cursor.Next()) {
-      RowBlocks run = maker.SortedRows(merger.Merge(*partition));
-      *partition = {};
-      const std::lock_guard lock(mutex);
-      runs.push_back(std::move(run));
+      ForEachPortion(std::move(*partition), shape.size(),
+                     [&](Partition& portion, const Partition& overflow) {
+                       FailIfStopped(stop);
+                       StoredRun run = maker.SortedRows(merger.Merge(portion), overflow);
+                       const std::lock_guard lock(mutex);
+                       runs.push_back(std::move(run));
+                     });
     }
   });
-  return runs;
+  return Thin(std::move(runs), pool, stop);
 }
 
 }  // namespace logmill

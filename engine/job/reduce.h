@@ -20,8 +20,8 @@ void Compact(const pb::Job& job, pb::Task::Kind kind, Partitions& output, Thread
 Partitions Regroup(const pb::Job& job, Partitions pairs, ThreadPool& pool,
                    const std::stop_token& stop);
 
-// Merges equal groups, and turns each partition into a run of finished rows.
-std::vector<RowBlocks> Reduce(const pb::Job& job, Partitions groups, ThreadPool& pool,
+// Merges equal groups, and turns them into runs of finished rows, few enough to merge at once.
+std::vector<StoredRun> Reduce(const pb::Job& job, Partitions groups, ThreadPool& pool,
                               const std::stop_token& stop);
 
 }  // namespace logmill

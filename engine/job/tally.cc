@@ -72,11 +72,15 @@ pb::FileTally TotalOf(const pb::Tally& tally) {
   return total;
 }
 
+std::string NameOf(const pb::InputFile& file) {
+  return file.worker().empty() ? file.path() : file.worker() + ":" + file.path();
+}
+
 void CheckTally(const pb::Tally& tally, const pb::Job& job, const pb::Plan& plan) {
   const auto path_of = [&](const pb::FileTally& file) {
     const bool rows = !job.options().from().empty();
     return Printable(rows ? "the result of " + job.options().from()
-                          : plan.files().at(static_cast<int>(file.file())).path());
+                          : NameOf(plan.files().at(static_cast<int>(file.file()))));
   };
   for (const pb::FileTally& file : tally.files()) {
     const bool strict = job.options().strict() && !file.rejects().empty();

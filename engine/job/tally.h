@@ -16,6 +16,9 @@ void AppendTally(const pb::Tally& next, pb::Tally& tally);
 // The counts of all files together.
 pb::FileTally TotalOf(const pb::Tally& tally);
 
+// With its worker, if it is some worker's own log.
+std::string NameOf(const pb::InputFile& file);
+
 // Throws if the tally of a job's whole input shows that it has no right answer.
 void CheckTally(const pb::Tally& tally, const pb::Job& job, const pb::Plan& plan);
 

@@ -9,11 +9,10 @@ namespace {
 
 void Refuse(uint32_t row, Text text, Timestamp::Kind kind, LineLedger& ledger) {
   if (kind == Timestamp::Kind::kAmbiguous) {
-    ledger.Fault(
-        row,
-        fmt::format("the date in '{}' may be day/month or month/day; say which with --time-format, "
-                    "as in --time-format '%d/%m/%Y %H:%M:%S'",
-                    Excerpt(text, 40)));
+    ledger.Fault(row,
+                 fmt::format("the time '{}' can be read in two ways; say which with --time-format, "
+                             "as in --time-format '%d/%m/%Y %H:%M:%S'",
+                             Excerpt(text, 40)));
   }
   ledger.Reject(row,
                 ledger.wants_reasons()

@@ -6,6 +6,24 @@ namespace logmill {
 namespace {
 
 constexpr size_t kRowsPerRange = 16 << 10;  // To fit a core's cache.
+constexpr size_t kEnoughAtHand = 8 << 10;   // Bytes of one run.
+
+class RowBlock {
+ public:
+  explicit RowBlock(ByteBuffer bytes) : bytes_(std::move(bytes)) {
+    for (Text rest = bytes_.text(); !rest.empty();) rows_.push_back(TakeWithLength(rest));
+  }
+
+  [[nodiscard]] size_t size() const { return rows_.size(); }
+  const Text& operator[](size_t index) const { return rows_[index]; }
+  [[nodiscard]] Text BytesFrom(size_t index) const {
+    return index == 0 ? bytes_.text() : Between(EndOf(rows_[index - 1]), EndOf(bytes_.text()));
+  }
+
+ private:
+  ByteBuffer bytes_;
+  std::vector<Text> rows_;
+};
 
 struct Slice {
   std::shared_ptr<const RowBlock> block;
@@ -17,7 +35,7 @@ struct Slice {
 class Merge {
  public:
   Merge(std::vector<Run> runs, const RowSink& sink) : sink_(sink) {
-    for (Run& run : runs) heads_.push_back({std::move(run), nullptr, 0});
+    for (Run& run : runs) heads_.push_back({std::move(run), nullptr});
   }
 
   void Work() {
@@ -32,19 +50,37 @@ class Merge {
 
  private:
   struct Head {
-    // Returns false at the end of the run.
-    bool Advance() {
-      while (!block || next == block->size()) {
-        block = run();
+    // The end of one run's block would cut every run's share short, so the next block is joined to
+    // it in time. Returns false at the end of the run.
+    bool Stock(size_t count) {
+      const auto stocked = [&] {
+        return block &&
+               (block->size() - next >= count || block->BytesFrom(next).size() >= kEnoughAtHand);
+      };
+      while (!ended && !stocked()) {
+        std::optional<ByteBuffer> more = run();
+        ended = !more;
+        if (ended) break;
+        const bool rest = block && next < block->size();
+        block = std::make_shared<RowBlock>(rest ? Joined(*more) : std::move(*more));
         next = 0;
-        if (!block) return false;
       }
-      return true;
+      return block && next < block->size();
+    }
+
+    [[nodiscard]] ByteBuffer Joined(const ByteBuffer& more) const {
+      const Text rest = block->BytesFrom(next);
+      ByteBuffer joined;
+      joined.Reserve(rest.size() + more.size());
+      joined.Append(rest);
+      joined.Append(more.text());
+      return joined;
     }
 
     Run run;
     std::shared_ptr<const RowBlock> block;
-    size_t next;
+    size_t next = 0;
+    bool ended = false;
   };
 
   void WorkOnRanges() {
@@ -75,19 +111,21 @@ class Merge {
   size_t NextRange(std::vector<Slice>& slices) {
     slices.clear();
     const std::lock_guard lock(heads_mutex_);
-    std::erase_if(heads_, [](Head& head) { return !head.Advance(); });
     const size_t share = kRowsPerRange / std::max<size_t>(heads_.size(), 1) + 1;
+    std::erase_if(heads_, [&](Head& head) { return !head.Stock(share); });
     const auto offer_end = [&](const Head& head) {
       return std::min(head.next + share, head.block->size());
     };
     Text last;
     for (const Head& head : heads_) {
       const Text offered = (*head.block)[offer_end(head) - 1];
-      if (last.data() == nullptr || offered < last) last = offered;
+      // A run that offers all that it has sets no bound.
+      const bool all = head.ended && offer_end(head) == head.block->size();
+      if (!all && (last.data() == nullptr || offered < last)) last = offered;
     }
     for (Head& head : heads_) {
       size_t end = offer_end(head);
-      for (size_t begin = head.next; begin < end;) {
+      for (size_t begin = head.next; begin < end && last.data() != nullptr;) {
         const size_t middle = (begin + end) / 2;
         if ((*head.block)[middle] <= last) {
           begin = middle + 1;

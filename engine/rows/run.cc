@@ -2,37 +2,10 @@
 
 namespace logmill {
 
-RowBlock::RowBlock(ByteBuffer bytes) : bytes_(std::move(bytes)) {
-  for (Text rest = bytes_.text(); !rest.empty(); TakeWithLength(rest)) {
-    starts_.push_back(static_cast<uint32_t>(bytes_.size() - rest.size()));
-  }
-}
-
-Run RunOf(RowBlocks blocks) {
-  return [blocks = std::move(blocks), next = size_t{0}]() mutable {
-    return next < blocks.size() ? std::move(blocks[next++]) : nullptr;
-  };
-}
-
-Run RunOf(std::function<std::optional<ByteBuffer>()> next_block) {
-  return [next_block = std::move(next_block)] {
-    std::optional<ByteBuffer> bytes = next_block();
-    return bytes ? std::make_shared<const RowBlock>(std::move(*bytes)) : nullptr;
-  };
-}
-
-std::vector<Run> RunsOf(std::vector<RowBlocks> runs) {
-  std::vector<Run> readers;
-  readers.reserve(runs.size());
-  for (RowBlocks& blocks : runs) readers.push_back(RunOf(std::move(blocks)));
-  return readers;
-}
-
-ByteBuffer PackBlock(std::span<const Text>& rows) {
-  constexpr size_t kBlockSize = 512 << 10;
+ByteBuffer PackBlock(std::span<const Text>& rows, size_t size) {
   size_t count = 0;
   size_t limit = 0;
-  for (; count < rows.size() && limit < kBlockSize; ++count) {
+  for (; count < rows.size() && limit < size; ++count) {
     limit += rows[count].size() + (rows[count].size() < 0xFF ? 1 : kMaxLengthPrefix);
   }
   ByteBuffer bytes;
@@ -41,6 +14,42 @@ ByteBuffer PackBlock(std::span<const Text>& rows) {
   bytes.EndAt(to);
   rows = rows.subspan(count);
   return bytes;
+}
+
+void StoredRun::Append(std::span<const Text> rows) {
+  // A merge holds a block of each of hundreds of runs. This is just under a size that malloc has.
+  constexpr size_t kBlockSize = 15 << 10;
+  rows_ += rows.size();
+  while (!rows.empty()) {
+    Page& block = blocks_->emplace_back(PackBlock(rows, kBlockSize));
+    if (!MemoryIsAmple()) block.Spill();
+  }
+}
+
+Run StoredRun::Read() const {
+  return [blocks = blocks_, next = size_t{0}]() mutable -> std::optional<ByteBuffer> {
+    if (next == blocks->size()) return std::nullopt;
+    const Page& block = (*blocks)[next++];
+    ByteBuffer bytes;
+    const Text text = block.Read(bytes);
+    return block.spilled() ? std::move(bytes) : ByteBuffer(text);
+  };
+}
+
+std::vector<Run> ReadAll(std::span<const StoredRun> runs) {
+  std::vector<Run> readers;
+  readers.reserve(runs.size());
+  for (const StoredRun& run : runs) readers.push_back(run.Read());
+  return readers;
+}
+
+Run Concatenate(std::vector<Run> runs) {
+  return [runs = std::move(runs), next = size_t{0}]() mutable -> std::optional<ByteBuffer> {
+    for (; next < runs.size(); ++next) {
+      if (std::optional<ByteBuffer> block = runs[next]()) return block;
+    }
+    return std::nullopt;
+  };
 }
 
 }  // namespace logmill

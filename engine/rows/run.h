@@ -7,37 +7,35 @@
 #include <span>
 #include <vector>
 
-#include "common/bytes.h"
+#include "common/memory.h"
 
 namespace logmill {
 
-// Encoded rows, each with its length before it.
-class RowBlock {
- public:
-  explicit RowBlock(ByteBuffer bytes);
+// Gives some sorted rows in order, a block at a time, and then nothing. In a block, each encoded
+// row has its length before it.
+using Run = std::function<std::optional<ByteBuffer>()>;
 
-  [[nodiscard]] Text bytes() const { return bytes_.text(); }
-  [[nodiscard]] size_t size() const { return starts_.size(); }
-  Text operator[](size_t index) const {
-    Text rest = bytes().substr(starts_[index]);
-    return TakeWithLength(rest);
-  }
+// Takes rows off the front of `rows`, about `size` bytes of them, and returns their block.
+ByteBuffer PackBlock(std::span<const Text>& rows, size_t size);
+
+// Rows in memory or, when that is tight, on disk.
+class StoredRun {
+ public:
+  void Append(std::span<const Text> rows);
+
+  [[nodiscard]] uint64_t rows() const { return rows_; }
+
+  // From the start. Any thread may read, and the run lasts as long as its readers do.
+  [[nodiscard]] Run Read() const;
 
  private:
-  ByteBuffer bytes_;
-  std::vector<uint32_t> starts_;
+  std::shared_ptr<std::vector<Page>> blocks_ = std::make_shared<std::vector<Page>>();
+  uint64_t rows_ = 0;
 };
 
-using RowBlocks = std::vector<std::shared_ptr<const RowBlock>>;
+std::vector<Run> ReadAll(std::span<const StoredRun> runs);
 
-// Gives the blocks of some sorted rows in order, and then null.
-using Run = std::function<std::shared_ptr<const RowBlock>()>;
-
-Run RunOf(RowBlocks blocks);
-Run RunOf(std::function<std::optional<ByteBuffer>()> next_block);
-std::vector<Run> RunsOf(std::vector<RowBlocks> runs);
-
-// Takes rows off the front of `rows`, enough for one block, and returns its bytes.
-ByteBuffer PackBlock(std::span<const Text>& rows);
+// One run after another, for a reader that needs no order.
+Run Concatenate(std::vector<Run> runs);
 
 }  // namespace logmill

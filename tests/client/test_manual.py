@@ -21,4 +21,6 @@ def test_examples(page):
         if command.startswith("cat ") and not Path(command[4:]).exists():
             assert "part-r" not in command
             write(command[4:], expected)
-        assert subprocess.check_output(["bash", "-c", command], env=environment, text=True) == expected
+        assert (
+            subprocess.check_output(["bash", "-c", command], env=environment, text=True) == expected
+        )

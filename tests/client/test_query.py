@@ -53,6 +53,11 @@ def test_param_reads_the_query_by_default():
     ]
 
 
+def test_number_makes_a_column_sort_as_numbers():
+    options = ["--delimiter", "|", "--by", "number(c0) as n", "--sort", "n"]
+    assert [n for n, _ in logmill("query", write("a", [10, 9]), *options).rows] == ["9", "10"]
+
+
 def test_aggregates_are_exact(place):
     write("a.txt", ["a 0.1", "a 0.2", "a -1e-9", "a -", "b "])
     aggregates = "sum(c1), min(c1), max(c1), mean(c1), p34(c1), distinct(c1), count as n"
@@ -115,6 +120,7 @@ def test_a_json_key_that_no_line_has():
         ["hits", "a", "--as", "xml"],
         ["hits", "a", "--sort", "hit"],
         ["jobs"],
+        ["hits", "a", "--delimiter", ""],
         ["hits", "a", "--detach"],
     ],
 )

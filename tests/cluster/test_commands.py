@@ -6,21 +6,13 @@ import time
 from pathlib import Path
 
 import reference
-from harness import Cluster, eventually, generated_log, line, logmill, refusal, write
-
-
-def detach(cluster, *arguments):
-    return cluster.run(*arguments, "--detach").text.strip()
-
-
-def status(cluster, submission):
-    return cluster.run("status", submission, "--as", "json").objects[0]
+from harness import SLOW_QUERY, Cluster, eventually, generated_log, line, logmill, refusal, write
 
 
 def test_detach_status_and_result(cluster):
     expected = reference.hits(generated_log("a.log", "common", 10_000, 500))
     before = cluster.roster()
-    submission = detach(cluster, "hits", "a.log", "--split-size", "100K", "--top", "5")
+    submission = cluster.detach("hits", "a.log", "--split-size", "100K", "--top", "5")
     Path("a.log").unlink()
 
     last = cluster.run("status", submission, "--watch", "--as", "json").objects[-1]
@@ -46,36 +38,31 @@ def test_detach_status_and_result(cluster):
 
 
 def test_a_failed_submission(cluster):
-    submission = detach(cluster, "hits", write("a.log", ["junk"]))
+    submission = cluster.detach("hits", write("a.log", ["junk"]))
     assert "a.log" in refusal("result", submission, *cluster.flags)
-    assert [job["state"] for job in status(cluster, submission)["jobs"]] == ["failed", "failed"]
+    assert [job["state"] for job in cluster.status(submission)["jobs"]] == ["failed", "failed"]
     for command in ("status", "result", "cancel"):
         assert "no submission 'nope'" in refusal(command, "nope", *cluster.flags)
 
 
 def test_uploads_are_removed_after_the_job(cluster):
     cluster.run("hits", generated_log("a.log", "common", 10_000, 500))
-    eventually(lambda: all(row["bytes_stored"] == 0 for row in cluster.roster().values()))
-    assert not any(list(worker.folder.glob("uploads/*")) for worker in cluster.workers.values())
+    eventually(lambda: not any(cluster.blocks("uploads").values()))
 
 
 def test_cancel_and_ctrl_c(tmp_path):
-    with Cluster(tmp_path, workers=2) as cluster:
-        # With an empty input nothing is uploaded, so the jobs wait at their reduce on w2.
-        cluster.workers["w2"].process.send_signal(signal.SIGSTOP)
-        submission = detach(cluster, "hits", write("a.log", ""))
-        client = cluster.start("hits", "a.log")
-        eventually(lambda: len(cluster.run("jobs").rows) == 2)
-        assert [job["state"] for job in status(cluster, submission)["jobs"]] == [
-            "running",
-            "waiting",
-        ]
+    with Cluster(tmp_path, workers=1) as cluster:
+        cluster.run("put", generated_log("a.log", "combined", 200_000, 500), "store:/")
+        submission = cluster.detach(*SLOW_QUERY, "store:/a.log")
+        client = cluster.start(*SLOW_QUERY, "store:/a.log")
+        eventually(lambda: [row[1] for row in cluster.run("jobs").rows] == ["running"] * 2)
 
         cluster.run("cancel", submission)
         client.send_signal(signal.SIGINT)
         assert client.wait() == -signal.SIGINT
         assert [row[1] for row in cluster.run("jobs").rows] == ["cancelled", "cancelled"]
         assert "was cancelled" in refusal("result", submission, *cluster.flags)
+        eventually(cluster.workers["w1"].is_idle)
 
 
 def test_ctrl_c_during_an_upload_removes_its_blocks(cluster):
@@ -83,15 +70,10 @@ def test_ctrl_c_during_an_upload_removes_its_blocks(cluster):
     client.stdin.write((line() + "\n").encode() * 5000)
     client.stdin.flush()
 
-    def blocks():
-        return [
-            path for worker in cluster.workers.values() for path in worker.folder.glob("uploads/*")
-        ]
-
-    eventually(blocks)
+    eventually(lambda: any(cluster.blocks("uploads").values()))
     client.send_signal(signal.SIGINT)
     client.wait()
-    eventually(lambda: not blocks())
+    eventually(lambda: not any(cluster.blocks("uploads").values()))
 
 
 def test_where_the_master_is_found(cluster, monkeypatch):
@@ -118,7 +100,7 @@ def test_a_master_that_is_down_or_has_no_workers(tmp_path):
 
 def test_results_outlast_the_master_until_they_expire(tmp_path):
     with Cluster(tmp_path, workers=1) as cluster:
-        submission = detach(cluster, "hits", write("a.log", [line()]))
+        submission = cluster.detach("hits", write("a.log", [line()]))
         cluster.run("result", submission)
         cluster.master.kill()
         cluster.master.start()

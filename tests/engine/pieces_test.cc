@@ -82,7 +82,7 @@ TEST_P(ChangingFile, RotatingAnOpenFileIsHarmless) {
   std::filesystem::rename(file_.path(), rotated.path());
   WriteFile(file_.path(), "new\n");
   EXPECT_EQ(Read(), "one\ntwo\n");
-  EXPECT_THAT([&] { (void)pinned_.Closed().Reopened(file_.path()); },
+  EXPECT_THAT([&] { const PinnedFile again(File::Open(file_.path()), pinned_.pin()); },
               ThrowsMessage<Error>(HasSubstr("replaced")));
 }
 

@@ -68,13 +68,9 @@ TEST(MergeRuns, GivesEveryRowInOrderWhateverTheRunsHold) {
     // One run has a long stretch to itself, and one stays empty.
     parts[i < 50'000 ? 0 : random() % 6].push_back(expected.back());
   }
-  std::vector<RowBlocks> runs;
-  for (const std::vector<std::string>& part : parts) {
-    const std::vector<Text> rows(part.begin(), part.end());
-    RowBlocks& blocks = runs.emplace_back();
-    for (std::span<const Text> rest = rows; !rest.empty();)
-      blocks.push_back(std::make_shared<RowBlock>(PackBlock(rest)));
-  }
+  std::vector<StoredRun> runs;
+  for (const std::vector<std::string>& part : parts)
+    runs.emplace_back().Append(std::vector<Text>(part.begin(), part.end()));
 
   ThreadPool pool(4);
   std::vector<std::string> merged;
@@ -82,7 +78,7 @@ TEST(MergeRuns, GivesEveryRowInOrderWhateverTheRunsHold) {
     merged.insert(merged.end(), rows.begin(), rows.end());
     return true;
   };
-  MergeRuns(RunsOf(runs), {nullptr, take}, pool);
+  MergeRuns(ReadAll(runs), {nullptr, take}, pool);
   EXPECT_TRUE(merged == expected);
 }
 

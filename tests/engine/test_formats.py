@@ -170,6 +170,56 @@ def test_pasted_formats(pasted, text, particular, place):
     assert_fields({**USUAL, **particular}, "--format", pasted, *place)
 
 
+STAMP = "[05/Mar/2024:10:00:01 +0000]"
+
+
+@pytest.mark.parametrize(
+    "pasted, text, expected",
+    [
+        (
+            "%h %{%d/%b/%Y %T}t.%{msec_frac}t %{%z}t %m %U %>s %b",
+            "192.0.2.1 05/Mar/2024 10:00:01.123 +0100 GET /a 200 5",
+            dict(method="GET", url="/a", time="2024-03-05 10:00:01"),
+        ),
+        (
+            'CustomLog logs/x "%h:%{remote}p %t \\"%m %U%q %H\\" %>s %b %{User-Agent}i %D"',
+            f'2001:db8::1:5555 {STAMP} "GET /my file HTTP/1.1" 200 5 Mozilla/4.0 (MSIE 6 x) 1500',
+            dict(
+                host="2001:db8::1",
+                remote_port="5555",
+                url="/my file",
+                agent="Mozilla/4.0 (MSIE 6 x)",
+            ),
+        ),
+        (
+            "",
+            '2015-05-13T23:39:43.945958Z lb 192.0.2.1:2817 10.0.0.1:80 0.1 0.1 0.1 - - 82 305 "- - - " "-" - -',
+            dict(host="192.0.2.1", bytes="305", url="-"),
+        ),
+        ("", "web-1  | " + COMBINED, dict(host="192.0.2.1", user="-")),
+        (
+            "",
+            '{"clientip":"192.0.2.1","host":"e.example"}',
+            dict(host="192.0.2.1", vhost="e.example"),
+        ),
+        ("", '{"remote_addr":"a","request":"GET /a"}\n{"level":"info","msg":"up"}', dict(url="/a")),
+        ("", '#Fields: c-ip cs(User-Agent) cs-uri-stem\n::1 "A B" /b', dict(agent="A B", url="/b")),
+    ],
+)
+def test_fields_that_are_easily_misplaced(pasted, text, expected):
+    write("a.log", [text])
+    assert_fields(expected, *(["--format", pasted] if pasted else []))
+
+
+def test_haproxy_lines_logged_early_or_cut_by_syslog():
+    whole = SAMPLES["haproxy"][0]
+    write("a.log", [whole, whole.replace(" 310 ", " +310 "), whole[:-12]])
+    assert counted("query", "a.log", "--by", "path,bytes")[0] == [
+        ("/p", "310", "2"),
+        ("-", "310", "1"),
+    ]
+
+
 @pytest.mark.parametrize(
     "pasted, cause",
     [("%h %Z", "%Z"), ("$a$b", "cannot be told apart"), ("combind", "did you mean 'combined'")],

@@ -118,6 +118,11 @@ def test_a_header_is_skipped_and_names_fields(options, place):
     assert (rows, stats["skipped"], stats["rejected"]) == ([("/a", "2")], 3, 1)
 
 
+def test_a_word_above_a_time_that_is_not_in_use_is_data():
+    write("a.txt", ["alice|NULL", "bob|2026-06-21 14:05:09"])
+    assert counted("query", "a.txt", "--delimiter", "|", "--by", "c0")[1]["counted"] == 2
+
+
 def test_named_columns_give_the_standard_fields():
     options = ["--delimiter", " ", "--columns", "host,url"]
     assert fields("h /a?b", "host,path,c1", *options) == ("h", "/a", "/a?b")

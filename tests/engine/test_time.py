@@ -41,6 +41,20 @@ def test_spellings_that_need_no_format(spelling):
     ]
 
 
+def test_digits_that_could_be_a_date_or_an_epoch():
+    assert (
+        logmill("query", write("a", "x|202606211405"), *COLUMN).rows[0][0] == "2026-06-21 14:05:00"
+    )
+    assert "two ways" in refusal("query", write("a", "x|2026062114"), *COLUMN)
+    assert "no year" in refusal("query", "a", *COLUMN, "--time-format", "%b %d", status=2)
+
+
+@pytest.mark.parametrize("spelling", ["2024-03-05T10:10:00", "05/Mar/2024:10:10:00"])
+def test_a_filter_compares_times_as_times(spelling):
+    log = log_at("05/Mar/2024:10:00:00 +0530", "05/Mar/2024:10:20:00 +0530")
+    assert logmill("query", log, "--where", f'time >= "{spelling}"').rows == [("1",)]
+
+
 def test_an_ambiguous_date_asks_for_a_format(place):
     write("a", ["x|03/04/2026 10:00"])
     message = refusal("query", "a", *COLUMN, *place)
@@ -121,7 +135,13 @@ def test_relative_times():
     now = datetime.now(zone)
     ages = [timedelta(hours=hours) for hours in (1, 3, 24, 48)]
     log = log_at(*((now - age).strftime("%d/%b/%Y:%H:%M:%S %z") for age in ages))
-    for since, count in [("2h", "1"), ("today", "2"), ("yesterday", "3"), ("1w", "4")]:
+    for since, count in [
+        ("2h", "1"),
+        ("today", "2"),
+        ("05:00", "2"),
+        ("yesterday", "3"),
+        ("1w", "4"),
+    ]:
         assert logmill("query", log, "--since", since, "--tz", now.strftime("%z")).rows == [
             (count,)
         ]

@@ -51,11 +51,13 @@ inline pb::FileTally RunJob(const pb::JobOptions& options, const pb::Format& for
   const RowCodec codec(Query(job, columns).layout);
   std::vector<Text> cells(codec.columns());
   Arena arena;
-  for (const RowBlocks& run : Reduce(job, std::move(output.groups), pool, {})) {
-    for (const auto& block : run) {
-      for (size_t row = 0; row < block->size(); ++row) {
-        Require(row == 0 || (*block)[row - 1] < (*block)[row]);
-        codec.Decode((*block)[row], cells.data(), arena);
+  for (const Run& run : ReadAll(Reduce(job, std::move(output.groups), pool, {}))) {
+    while (const std::optional<ByteBuffer> block = run()) {
+      Text previous;
+      for (Text rest = block->text(); !rest.empty();) {
+        const Text row = TakeWithLength(rest);
+        Require(std::exchange(previous, row) < row);
+        codec.Decode(row, cells.data(), arena);
       }
     }
   }

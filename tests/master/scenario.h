@@ -17,6 +17,7 @@ class Scenario {
  public:
   static void Play(Text story) {
     Scenario scenario;
+    scenario.Apply(event::Tick{});  // The master has been up for a while.
     for (const std::string& line : Split(story, "\n")) {
       if (Trim(line).empty()) continue;
       const std::vector<std::string> sides = Split(line + "=>", "=>");
@@ -37,7 +38,9 @@ class Scenario {
     if (verb == "join")
       return Apply(event::WorkerJoined{subject, ++incarnations_[subject],
                                        detail.empty() ? 1 : std::stoul(detail)});
-    if (verb == "submit") return Apply(event::Submitted{subject, Stages(detail)});
+    if (verb == "submit") return Apply(event::Submitted{subject, Stages(detail), {}, {}});
+    if (verb == "kill") return Apply(event::WorkerHungUp{subject, incarnations_[subject]});
+    if (verb == "drain") return Apply(event::WorkerHeard{subject, incarnations_[subject], true});
     if (verb == "cancel") return Apply(event::Cancelled{subject});
     if (verb == "silence") return Silence(subject, std::chrono::seconds(std::stoi(detail)));
 
@@ -53,15 +56,20 @@ class Scenario {
     event::Verdict verdict{attempt.submission, attempt.task.stage, {}};
     if (detail == "refused")
       verdict.refused.push_back({"wrong format", attempt.task.stage + 1, std::nullopt});
-    return Apply(verdict);
+    Effects next = Apply(verdict);
+    next.stops.insert(next.stops.begin(), effects.stops.begin(), effects.stops.end());
+    return next;
   }
 
-  // The homes of each split, as in "w1,w1+w2,any".
+  // The homes of each split, as in "w1,w1+w2,any,own:w3". The last is a worker's own log.
   static std::vector<StageSpec> Stages(const std::string& splits) {
-    std::vector<std::vector<std::string>> homes;
-    for (const std::string& split : Split(splits, ","))
-      homes.push_back(split == "any" ? std::vector<std::string>() : Split(split, "+"));
-    const std::vector<std::vector<std::string>> one(1);
+    std::vector<TaskSpec> homes;
+    for (const std::string& split : Split(splits, ",")) {
+      Text names = split;
+      const bool pinned = TakePrefix(names, "own:");
+      homes.push_back({names == "any" ? Workers() : Split(names, "+"), pinned});
+    }
+    const std::vector<TaskSpec> one(1);
     return {{{}, homes, false, true},
             {{0}, one, true, false},
             {{1}, one, false, true},
@@ -82,15 +90,16 @@ class Scenario {
     std::vector<std::string> parts;
     for (const std::string& worker : effects.lost_workers) parts.push_back(worker + " lost");
     for (const Attempt& attempt : effects.stops) parts.push_back("stop " + names_.at(attempt.id));
-    for (const Effects::Start& start : effects.starts) {
-      const Attempt& attempt = start.attempt;
+    for (const Attempt& attempt : effects.starts) {
       const std::string task =
           fmt::format("{}{}-{}", attempt.submission == "a" ? "" : attempt.submission + ":",
                       kStages[attempt.task.stage], attempt.task.task);
       const std::string& name = names_[attempt.id] = fmt::format("{}.{}", task, ++tries_[task]);
       attempts_.emplace(name, attempt);
       parts.push_back(fmt::format("start {} on {}", name, attempt.worker));
-      for (const TaskOutput& input : start.inputs) parts.back() += " <" + names_.at(input.attempt);
+      for (const TaskOutput& input :
+           scheduler_.GraphOf(attempt.submission)->InputsOf(attempt.task.stage))
+        parts.back() += " <" + names_.at(input.attempt);
     }
     for (const Effects::Ended& ended : effects.ended) {
       const std::optional<StageFailure>& failure = ended.graph.failure(3);
@@ -101,7 +110,7 @@ class Scenario {
     return fmt::format("{}", fmt::join(parts, ", "));
   }
 
-  Scheduler scheduler_{1};
+  Scheduler scheduler_{1, -std::chrono::minutes(1)};
   Instant now_{};
   std::map<std::string, uint64_t> incarnations_;
   std::map<std::string, int> tries_;

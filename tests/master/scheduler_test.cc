@@ -64,12 +64,68 @@ TEST(Scheduler, RemakesOutputsThatCannotBeFetched) {
   )");
 }
 
-TEST(Scheduler, FailsWhenNoWorkerHasTheInput) {
+TEST(Scheduler, FailsByNameWhenAWorkersOwnLogStaysAway) {
   Scenario::Play(R"(
     join w1
     join w2
-    submit a w1,w2        => start map-0.1 on w1, start map-1.1 on w2
-    silence w2 5          => w2 lost, stop map-0.1, a failed: the worker w2, which held it, is lost
+    submit a own:w2       => start map-0.1 on w2
+    kill w2               => w2 lost
+    silence w2 4
+    silence w2 1          => a failed: the worker w2 is away
+  )");
+}
+
+TEST(Scheduler, LooksForABlockElsewhereWhenItsHomesStayAway) {
+  Scenario::Play(R"(
+    join w1
+    join w2
+    submit a w2           => start map-0.1 on w2
+    kill w2               => w2 lost
+    silence w2 5          => start map-0.2 on w1
+  )");
+}
+
+TEST(Scheduler, RacesAStragglerAndCountsOnlyTheWinner) {
+  Scenario::Play(R"(
+    join w1
+    join w2
+    submit a w1+w2,w1+w2  => start map-0.1 on w1, start map-1.1 on w2
+    finish map-0.1
+    silence nobody 1      => start map-1.2 on w1
+    silence nobody 1
+    finish map-1.2        => stop map-1.1, start reduce-0.1 on w1 <map-0.1 <map-1.2
+    finish map-1.1
+  )");
+}
+
+TEST(Scheduler, StopsATaskBeforeItHasKilledEveryWorker) {
+  Scenario::Play(R"(
+    join w1
+    join w2
+    join w3
+    submit a any          => start map-0.1 on w1
+    kill w1               => w1 lost, start map-0.2 on w2
+    kill w2               => w2 lost, a failed: 2 workers died while they ran the same task
+  )");
+}
+
+TEST(Scheduler, TriesAFailedTaskOnAnotherWorker) {
+  Scenario::Play(R"(
+    join w1
+    join w2
+    submit a any          => start map-0.1 on w1
+    fail map-0.1          => start map-0.2 on w2
+  )");
+}
+
+TEST(Scheduler, GivesADrainingWorkerNoPartInLaterSubmissions) {
+  Scenario::Play(R"(
+    join w1
+    submit a w1,w1        => start map-0.1 on w1
+    drain w1
+    submit b any
+    finish map-0.1        => start map-1.1 on w1
+    join w2               => start b:map-0.1 on w2
   )");
 }
 

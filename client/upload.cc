@@ -1,0 +1,164 @@
+#include "client/upload.h"
+
+#include "common/ids.h"
+#include "common/memory.h"
+#include "common/thread_pool.h"
+
+namespace logmill {
+namespace {
+
+constexpr uint64_t kSmallestBlock = 256 << 10;
+constexpr uint64_t kLargestBlock = 32 << 20;
+constexpr size_t kBlocksInFlight = 3;
+constexpr std::chrono::seconds kLeaseRenewal(5);
+
+pb::UploadId NewUploadId(bool for_store) {
+  pb::UploadId id;
+  id.set_id(RandomId());
+  id.set_for_store(for_store);
+  return id;
+}
+
+}  // namespace
+
+Upload::Upload(Cluster& cluster, Options options)
+    : cluster_(cluster),
+      options_(options),
+      id_(NewUploadId(options.for_store)),
+      abandon_([this] { cluster_.AbandonUpload(id_); }) {
+  const uint64_t share =
+      options.expected_size / std::max(cluster.OpenUpload(id_).workers(), 1U) * 9 / 10;
+  if (options.block_size == 0)
+    options_.block_size = std::clamp(share, kSmallestBlock, kLargestBlock);
+  // Blocks wait in memory, so that one can go to another worker if the first fails.
+  options_.block_size = std::min(
+      options_.block_size, std::max(MemoryLimit() / 4 / (kBlocksInFlight + 2), kSmallestBlock));
+  // A pipe may be silent for longer than the lease.
+  renewal_ = std::jthread([this](const std::stop_token& stop) {
+    try {
+      while (Pause(kLeaseRenewal, stop)) cluster_.OpenUpload(id_);
+    } catch (const Error&) {  // The upload itself will meet the same error.
+    }
+  });
+}
+
+Upload::~Upload() {
+  renewal_ = {};
+  in_flight_.clear();
+  if (!kept_) cluster_.AbandonUpload(id_);
+}
+
+pb::BlockSpan Upload::Add(Text chunk, OpenBlock& block) {
+  if (block.chunks.empty()) block.number = blocks_++;
+  pb::BlockSpan span;
+  span.set_upload(id());
+  span.set_block(block.number);
+  span.set_first(static_cast<uint32_t>(block.chunks.size()));
+  span.set_count(1);
+  span.set_bytes(chunk.size());
+  block.chunks.emplace_back(chunk);
+  block.size += chunk.size();
+  if (block.size >= options_.block_size) Send(block);
+  return span;
+}
+
+void Upload::Send(OpenBlock& block) {
+  if (block.chunks.empty()) return;
+  if (in_flight_.size() == kBlocksInFlight) {
+    std::future<void> oldest = std::move(in_flight_.front());
+    in_flight_.pop_front();
+    oldest.get();
+  }
+  if (placed_bytes_ == 0) place_ = Place(options_.replicas, {});
+  placed_bytes_ =
+      placed_bytes_ + block.size >= options_.block_size ? 0 : placed_bytes_ + block.size;
+  in_flight_.push_back(std::async(
+      std::launch::async, [this, full = std::exchange(block, {}), homes = place_]() mutable {
+        Write(full.number, std::exchange(full.chunks, {}), homes);
+      }));
+}
+
+Upload::Homes Upload::Place(uint32_t replicas, const Homes& besides) {
+  pb::PlaceRequest request;
+  request.set_replicas(replicas);
+  for (const pb::WorkerInfo& worker : besides) request.add_except(worker.name());
+  {
+    const std::lock_guard lock(mutex_);
+    for (const auto& [name, problem] : failed_) request.add_except(name);
+  }
+  const pb::WorkerList chosen = cluster_.PlaceBlock(request);
+  return {chosen.workers().begin(), chosen.workers().end()};
+}
+
+void Upload::Write(uint32_t block, const std::vector<ByteBuffer>& chunks, Homes homes) {
+  std::unique_lock lock(mutex_);
+  for (size_t next = 0; next < homes.size(); ++next) {
+    const pb::WorkerInfo worker = homes[next];
+    const bool known_to_fail = failed_.contains(worker.name());
+    lock.unlock();
+    std::string problem;
+    try {
+      if (!known_to_fail) cluster_.WriteBlock(worker, id(), block, chunks);
+    } catch (const Error& error) {
+      problem = error.what();
+    }
+    const bool written = !known_to_fail && problem.empty();
+    if (!written) std::ranges::copy(Place(1, homes), std::back_inserter(homes));
+    lock.lock();
+    written ? homes_[block].push_back(worker)
+            : static_cast<void>(failed_.emplace(worker.name(), problem));
+  }
+  if (homes_.contains(block)) return;
+  if (failed_.empty())
+    Fail(Failure::kBadInput,
+         "the cluster has no live workers that take blocks; see: logmill workers");
+  Fail(Failure::kUnavailable, "no worker took the data: {}", failed_.begin()->second);
+}
+
+void Upload::Finish() {
+  for (std::future<void>& sending : std::exchange(in_flight_, {})) sending.get();
+  if (options_.for_store) Seal();
+}
+
+void Upload::Seal() {
+  std::map<std::string, std::pair<pb::WorkerInfo, pb::Seal>> seals;
+  for (const auto& [block, homes] : homes_) {
+    for (const pb::WorkerInfo& worker : homes) {
+      auto& [info, seal] = seals[worker.name()];
+      info = worker;
+      seal.set_upload(id());
+      seal.add_blocks(block);
+    }
+  }
+  std::map<std::string, std::future<void>> sealing;
+  for (const auto& [name, seal] : seals) {
+    sealing[name] = std::async(
+        std::launch::async, [this, &seal = seal] { cluster_.SealBlocks(seal.first, seal.second); });
+  }
+  for (auto& [name, sealed] : sealing) {
+    try {
+      sealed.get();
+    } catch (const Error&) {
+      // The master will copy what is left to strength.
+      for (auto& [block, homes] : homes_) {
+        std::erase_if(homes, [&failed = name](const pb::WorkerInfo& worker) {
+          return worker.name() == failed;
+        });
+        if (homes.empty()) throw;
+      }
+    }
+  }
+}
+
+void Upload::SetHomes(pb::BlockSpan& span) const {
+  for (const pb::WorkerInfo& worker : homes_.at(span.block())) span.add_homes(worker.name());
+}
+
+bool Extend(pb::BlockSpan& last, const pb::BlockSpan& next) {
+  if (last.block() != next.block() || last.first() + last.count() != next.first()) return false;
+  last.set_count(last.count() + next.count());
+  last.set_bytes(last.bytes() + next.bytes());
+  return true;
+}
+
+}  // namespace logmill

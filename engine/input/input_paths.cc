@@ -1,0 +1,120 @@
+#include "engine/input/input_paths.h"
+
+#include <fnmatch.h>
+#include <glob.h>
+#include <unistd.h>
+
+#include <set>
+
+#include "common/file.h"
+#include "common/store_path.h"
+#include "common/text.h"
+
+namespace logmill {
+namespace {
+
+class Expander {
+ public:
+  Expander(const pb::JobOptions& options, const PathCheck& check)
+      : options_(options), check_(check) {}
+
+  void AddInput(const std::string& input) {
+    std::error_code ignored;
+    const std::vector<std::string> paths = IsGlob(input) && !std::filesystem::exists(input, ignored)
+                                               ? Glob(input)
+                                               : std::vector{input};
+    if (paths.empty())
+      Fail(Failure::kBadInput, "{}: no file matches this pattern", Printable(input));
+    for (const std::string& path : paths) Add(path, false);
+  }
+
+  std::vector<InputPath> Finish() && {
+    CheckNoTwins(files_);
+    return std::move(files_);
+  }
+
+ private:
+  void Add(const Path& path, bool in_folder) {
+    if (IsExcluded(path, options_)) return;
+    if (check_) check_(path);
+    struct stat status {};
+    if ((path == "-" ? fstat(STDIN_FILENO, &status) : stat(path.c_str(), &status)) != 0) {
+      if (errno == ELOOP && in_folder) return;
+      const bool broken_link = errno == ENOENT && in_folder;
+      FailWithErrno(Failure::kBadInput,
+                    Printable(path.native()) +
+                        (broken_link ? " (a broken link; --exclude can leave it out)" : ""));
+    }
+    const bool special = !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
+    // This also ends a loop of links. A socket or pipe that nobody named is no log.
+    if ((special && in_folder) || !seen_.emplace(status.st_dev, status.st_ino).second) return;
+    if (S_ISDIR(status.st_mode)) return AddFolder(path);
+    files_.push_back({path, special || path == "-"});
+  }
+
+  void AddFolder(const Path& folder) {
+    std::error_code error;
+    std::set<Path> entries;
+    for (const auto& entry : std::filesystem::directory_iterator(folder, error)) {
+      if (!IsHidden(entry.path().filename().native())) entries.insert(entry.path());
+    }
+    if (error) Fail(Failure::kBadInput, "{}: {}", Printable(folder.native()), error.message());
+    for (const Path& entry : entries) Add(entry, true);
+  }
+
+  const pb::JobOptions& options_;
+  const PathCheck& check_;
+  std::set<std::pair<dev_t, ino_t>> seen_;
+  std::vector<InputPath> files_;
+};
+
+}  // namespace
+
+bool IsGlob(Text input) { return input.find_first_of("*?[{~") != Text::npos; }
+
+bool IsHidden(Text name) { return name.starts_with('.') || name.starts_with('_'); }
+
+// A glob may match the whole path, or any tail of it.
+bool IsExcluded(const std::string& path, const pb::JobOptions& options) {
+  return std::ranges::any_of(options.exclude(), [&](const std::string& pattern) {
+    return fnmatch(pattern.c_str(), path.c_str(), FNM_LEADING_DIR) == 0 ||
+           fnmatch(("*/" + pattern).c_str(), path.c_str(), FNM_LEADING_DIR) == 0;
+  });
+}
+
+void CheckNoTwins(const std::vector<InputPath>& files) {
+  std::set<Text> paths;
+  for (const InputPath& file : files) paths.insert(file.path);
+  for (const Text path : paths) {
+    const Text stem = path.substr(0, path.rfind('.'));
+    const Text suffix = path.substr(stem.size());
+    if ((suffix == ".gz" || suffix == ".bz2" || suffix == ".xz" || suffix == ".zst") &&
+        paths.contains(stem)) {
+      Fail(Failure::kBadInput, "{} and {} may be one log twice; leave one out with --exclude",
+           Printable(stem), Printable(path));
+    }
+  }
+}
+
+std::vector<std::string> Glob(const std::string& pattern) {
+  glob_t found{};
+  const std::unique_ptr<glob_t, void (*)(glob_t*)> owner(&found, globfree);
+  const auto stop_at_error = [](const char* /*path*/, int error) {
+    return static_cast<int>(error != ENOENT && error != ENOTDIR);
+  };
+  const int status = glob(pattern.c_str(), GLOB_BRACE | GLOB_TILDE, stop_at_error, &found);
+  if (status == GLOB_NOMATCH) return {};
+  if (status != 0)
+    Fail(Failure::kBadInput, "{}: a folder in this pattern cannot be read", Printable(pattern));
+  return {found.gl_pathv, found.gl_pathv + found.gl_pathc};
+}
+
+std::vector<InputPath> ExpandInputs(const pb::JobOptions& options, const PathCheck& check) {
+  Expander expander(options, check);
+  for (const std::string& input : options.input()) {
+    if (!IsRemote(input)) expander.AddInput(input);
+  }
+  return std::move(expander).Finish();
+}
+
+}  // namespace logmill

@@ -1,0 +1,87 @@
+#include "engine/input/probe.h"
+
+#include "common/error.h"
+#include "common/text.h"
+#include "engine/format/batch_reader.h"
+#include "engine/input/stream_source.h"
+
+namespace logmill {
+namespace {
+
+constexpr size_t kLargestSample = 8 << 20;
+
+// The lines among the first `size` bytes, or all of them if that is all there is.
+Text WholeLines(PeekableStream& text, size_t size) {
+  const Text ahead = text.Peek(size + 1);
+  return ahead.size() <= size ? ahead : ahead.substr(0, ahead.rfind('\n', size) + 1);
+}
+
+void CheckIsText(Text head, bool has_lines) {
+  constexpr size_t kTarMark = 257;
+  if (head.starts_with("PK\x03\x04") ||
+      (head.size() > kTarMark && head.substr(kTarMark).starts_with("ustar") && head[99] == '\0')) {
+    Fail(Failure::kBadInput, "this is a zip or tar archive; unpack it first");
+  }
+  if (has_lines && !Contains(head, "\n") && Contains(Trim(head), "\r")) {
+    Fail(Failure::kBadInput, "its lines end in a lone CR; read it through: tr '\\r' '\\n'");
+  }
+}
+
+}  // namespace
+
+pb::ProbedFile Probe(const std::string& path, const Unwrapped& file, Text end,
+                     const FormatDetector& detector) {
+  PeekableStream& text = *file.text;
+  pb::ProbedFile probed;
+  probed.set_path(path);
+  probed.mutable_wrappings()->Add(file.wrappings.begin(), file.wrappings.end());
+  const Text head = text.Peek(kSampleSize).substr(0, kSampleSize);
+  WithContext(Printable(path), [&] { CheckIsText(head, !detector.options().has_split()); });
+  probed.set_is_empty(head.empty());
+  probed.set_is_error_log(IsErrorLog(head));
+
+  const bool in_container = IndexOf(file.wrappings, "docker") || IndexOf(file.wrappings, "cri");
+  ByteBuffer sample;
+  Detection detection;
+  for (size_t size = kSampleSize;; size *= 32) {
+    const bool all = size >= kLargestSample || text.Peek(size + 1).size() <= size;
+    sample = ByteBuffer(WholeLines(text, size));
+    if (sample.size() == 0 && !all) continue;
+    detection =
+        WithContext(Printable(path), [&] { return detector.Detect(sample.text(), in_container); });
+    if (detection.sure || all || probed.is_error_log()) break;
+  }
+  probed.set_recognised(detection.sure);
+  *probed.mutable_format() = detection.format;
+
+  TakeUntil(end, '\n');
+  if (file.wrappings.empty() && CanStartAnywhere(detection.format) && sample.text().ends_with('\n'))
+    sample.Append(end);
+  for (const std::string& field : SampledFields(detection.format, sample.text()))
+    probed.add_sampled_fields(field);
+
+  pb::Extent& extent = *probed.add_extents();
+  extent.set_path(path);
+  extent.set_encoding(detector.options().encoding());
+  *extent.mutable_format() = detection.format;
+  return probed;
+}
+
+UnwrapOptions UnwrapOptionsOf(const std::string& path, const pb::JobOptions& reading) {
+  return {Printable(path), reading.encoding(), !reading.has_split()};
+}
+
+bool CanStartAnywhere(const pb::Format& format) {
+  return !format.directives() && format.parser() != pb::Format::CSV;
+}
+
+std::unique_ptr<Source> OpenFromStart(std::function<std::unique_ptr<ByteStream>()> bytes,
+                                      const pb::Extent& extent, size_t piece_size) {
+  const UnwrapOptions options{Printable(extent.path()), extent.encoding(),
+                              extent.format().parser() != pb::Format::WORDS};
+  return std::make_unique<StreamSource>(
+      [bytes = std::move(bytes), options] { return Unwrap(bytes(), options).text; }, options.name,
+      std::make_shared<pb::Format>(extent.format()), piece_size);
+}
+
+}  // namespace logmill

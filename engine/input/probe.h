@@ -1,0 +1,28 @@
+#pragma once
+
+#include <functional>
+
+#include "engine/format/detect.h"
+#include "engine/input/source.h"
+#include "engine/input/unwrap.h"
+
+namespace logmill {
+
+inline constexpr size_t kSampleSize = 8 << 10;
+
+// Finds out what a file holds by looking ahead in it, and gives it one extent that has no place
+// yet. `end` is its last bytes, if they can be had: a format may have gained fields since the
+// start.
+pb::ProbedFile Probe(const std::string& path, const Unwrapped& file, Text end,
+                     const FormatDetector& detector);
+
+UnwrapOptions UnwrapOptionsOf(const std::string& path, const pb::JobOptions& reading);
+
+// Whether a reader can start at any line. In W3C and CSV, a line's meaning depends on those before.
+bool CanStartAnywhere(const pb::Format& format);
+
+// Reads an extent that is a whole file, from its start.
+std::unique_ptr<Source> OpenFromStart(std::function<std::unique_ptr<ByteStream>()> bytes,
+                                      const pb::Extent& extent, size_t piece_size);
+
+}  // namespace logmill

@@ -1,0 +1,47 @@
+#include "engine/input/unwrap.h"
+
+#include "common/error.h"
+#include "engine/input/container_log.h"
+#include "engine/input/decompress.h"
+#include "engine/input/transcode.h"
+
+namespace logmill {
+namespace {
+
+constexpr size_t kMaxCompressions = 4;
+constexpr size_t kContainerSample = 32 << 10;  // The runtimes write pieces of 16 KiB.
+constexpr Text kByteOrderMark = "\xEF\xBB\xBF";
+
+void SkipLeadingNuls(PeekableStream& text) {
+  for (Text ahead; (ahead = text.Peek(8 << 10)).starts_with('\0');) {
+    text.Skip(std::min(ahead.find_first_not_of('\0'), ahead.size()));
+  }
+}
+
+}  // namespace
+
+Unwrapped Unwrap(std::unique_ptr<ByteStream> bytes, const UnwrapOptions& options) {
+  Unwrapped result{std::make_unique<PeekableStream>(std::move(bytes)), {}};
+  std::unique_ptr<PeekableStream>& stream = result.text;
+  const auto wrapped = [&](Text name, std::unique_ptr<ByteStream> inner) {
+    result.wrappings.emplace_back(name);
+    return std::make_unique<PeekableStream>(std::move(inner));
+  };
+
+  for (Text name; result.wrappings.size() < kMaxCompressions &&
+                  !(name = DetectCompression(*stream)).empty();) {
+    stream = wrapped(name, Decompress(std::move(stream), options.name));
+  }
+  const std::string marked = MarkedEncoding(*stream);
+  if (const std::string& name = marked.empty() ? options.encoding : marked;
+      !name.empty() && name != "UTF-8") {
+    stream = wrapped(name, Transcode(std::move(stream), name));
+  }
+  SkipLeadingNuls(*stream);
+  if (stream->Peek(3).starts_with(kByteOrderMark)) stream->Skip(kByteOrderMark.size());
+  const Text container = options.containers ? DetectContainer(stream->Peek(kContainerSample)) : "";
+  if (!container.empty()) stream = wrapped(container, UnwrapContainer(std::move(stream)));
+  return result;
+}
+
+}  // namespace logmill

@@ -1,0 +1,85 @@
+#include "master/replicas.h"
+
+#include <algorithm>
+
+namespace logmill {
+namespace {
+
+constexpr int kCopiesPerWorker = 4;  // At a time, so that jobs still get the disks and the network.
+constexpr Instant kBetweenTries = std::chrono::seconds(2);
+
+}  // namespace
+
+void Replicas::Want(const BlockKey& block, uint32_t copies) {
+  blocks_[block].wanted = copies;
+  Review();
+}
+
+Workers Replicas::Forget(const BlockKey& block) {
+  Workers holders = HoldersOf(block);
+  blocks_.erase(block);
+  return holders;
+}
+
+void Replicas::Note(const std::string& worker, const BlockKey& block, bool held) {
+  Block& entry = blocks_[block];
+  if (held) {
+    entry.holders.insert(worker);
+  } else {
+    entry.holders.erase(worker);
+  }
+  if (entry.copying_to == worker) entry.copying_to.reset();
+  Review();
+}
+
+void Replicas::ForgetWorker(const std::string& worker) {
+  for (auto& [key, block] : blocks_) Note(worker, key, false);
+}
+
+Workers Replicas::HoldersOf(const BlockKey& block) const {
+  const auto found = blocks_.find(block);
+  return found == blocks_.end()
+             ? Workers()
+             : Workers(found->second.holders.begin(), found->second.holders.end());
+}
+
+Replicas::Mending Replicas::Mend(const Roster& roster, Instant now) {
+  Mending mending;
+  if (std::exchange(reviewed_, true)) return mending;
+  std::map<std::string, int> busy;
+  for (auto& [key, block] : blocks_) {
+    if (block.copying_to && !roster.IsAlive(*block.copying_to)) block.copying_to.reset();
+    if (block.copying_to) ++busy[*block.copying_to];
+  }
+  const Workers takers = roster.BlockTakers();
+
+  for (auto& [key, block] : blocks_) {
+    Workers live;
+    std::ranges::copy_if(block.holders, std::back_inserter(live),
+                         [&](const std::string& name) { return roster.IsAlive(name); });
+    if (block.copied && !block.copying_to && live.size() > block.wanted) {
+      block.holders.erase(live.back());
+      mending.to_drop.push_back({live.back(), key});
+      Review();
+    }
+    if (live.empty() || live.size() >= block.wanted || block.copying_to) continue;
+    const std::string* target = nullptr;
+    for (const std::string& name : takers) {
+      if (!block.holders.contains(name) && (target == nullptr || busy[name] < busy[*target]))
+        target = &name;
+    }
+    if (target == nullptr) continue;
+    if (now < block.not_before || busy[*target] >= kCopiesPerWorker) {
+      Review();
+      continue;
+    }
+    ++busy[*target];
+    block.copying_to = *target;
+    block.not_before = now + kBetweenTries;
+    block.copied = true;
+    mending.to_make.push_back({*target, key});
+  }
+  return mending;
+}
+
+}  // namespace logmill

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <set>
+
+#include "master/events.h"
+#include "master/roster.h"
+
+namespace logmill {
+
+using BlockKey = std::pair<std::string, uint32_t>;  // An upload, and a block of it.
+
+// Which workers hold each stored block, and the copies that would bring it to strength. It is never
+// saved: workers say what they hold when they register.
+class Replicas {
+ public:
+  struct Copy {
+    std::string worker;
+    BlockKey block;
+  };
+  struct Mending {
+    std::vector<Copy> to_make;
+    std::vector<Copy> to_drop;
+  };
+
+  void Want(const BlockKey& block, uint32_t copies);
+  Workers Forget(const BlockKey& block);  // Returns who held it.
+
+  void Note(const std::string& worker, const BlockKey& block, bool held);
+  void ForgetWorker(const std::string& worker);
+
+  // Call it when the workers that are alive, or that take blocks, have changed.
+  void Review() { reviewed_ = false; }
+
+  [[nodiscard]] Workers HoldersOf(const BlockKey& block) const;
+  Mending Mend(const Roster& roster, Instant now);
+
+ private:
+  struct Block {
+    uint32_t wanted = 0;  // 0 for one that no file here has.
+    std::set<std::string> holders;
+    std::optional<std::string> copying_to;
+    Instant not_before{};
+    bool copied = false;  // By this master, which may therefore also drop what is now too much.
+  };
+
+  std::map<BlockKey, Block> blocks_;
+  bool reviewed_ = false;
+};
+
+}  // namespace logmill

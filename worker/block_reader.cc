@@ -1,0 +1,87 @@
+#include "worker/block_reader.h"
+
+#include <fmt/format.h>
+
+#include "common/chunk_file.h"
+#include "common/text.h"
+#include "proto/worker.grpc.pb.h"
+
+namespace logmill {
+namespace {
+
+class SpanStream final : public ByteStream {
+ public:
+  SpanStream(std::vector<pb::BlockSpan> spans, SpanFetcher fetch)
+      : spans_(std::move(spans)), fetch_(std::move(fetch)) {}
+
+  size_t Read(char* to, size_t size) override {
+    while (given_ == fetched_.size() && next_ < spans_.size()) FetchMore();
+    const Text text = fetched_.text().substr(given_, size);
+    Copy(text, to);
+    given_ += text.size();
+    return text.size();
+  }
+
+ private:
+  // One chunk at first, which is all that a probe needs.
+  void FetchMore() {
+    constexpr uint32_t kMostAtOnce = 16;
+    pb::BlockSpan& rest = spans_[next_];
+    pb::BlockSpan some = rest;
+    some.set_count(
+        std::min(rest.count(), std::exchange(at_once_, std::min(2 * at_once_, kMostAtOnce))));
+    rest.set_first(rest.first() + some.count());
+    rest.set_count(rest.count() - some.count());
+    if (rest.count() == 0) ++next_;
+    fetched_.Clear();
+    given_ = 0;
+    if (some.count() > 0) fetch_(some, fetched_);
+  }
+
+  std::vector<pb::BlockSpan> spans_;
+  SpanFetcher fetch_;
+  size_t next_ = 0;
+  uint32_t at_once_ = 1;
+  ByteBuffer fetched_;
+  size_t given_ = 0;
+};
+
+}  // namespace
+
+void FetchSpan(Channels& channels, const pb::BlockSpan& span, Text file,
+               const std::stop_token& stop, const std::function<void(Text, uint64_t)>& visit) {
+  pb::BlockSpan rest = span;
+  std::vector<std::string> problems;
+  for (const std::string& address :
+       channels.LikeliestFirst({span.addresses().begin(), span.addresses().end()})) {
+    Call call(kStreamDeadline, stop);
+    const auto reader =
+        pb::Worker::Stub(channels.To(Role::kWorker, address)).ReadBlock(&call, rest);
+    for (pb::BlockChunk chunk; reader->Read(&chunk);) {
+      if (Checksum(chunk.bytes()) != chunk.checksum()) {
+        call.TryCancel();
+        break;
+      }
+      visit(chunk.bytes(), chunk.checksum());
+      rest.set_first(rest.first() + 1);
+      if (span.count() > 0) rest.set_count(rest.count() - 1);
+    }
+    try {
+      const grpc::Status status = reader->Finish();
+      if (span.count() == 0 || rest.count() > 0) Check(status, "the worker at " + address);
+      return;
+    } catch (const Error& error) {
+      FailIfStopped(stop);
+      if (error.kind() == Failure::kUnavailable) channels.Suspect(address);
+      problems.emplace_back(error.what());
+    }
+  }
+  Fail(Failure::kBadInput, "{}: every copy of a part of it is lost or out of reach{}{}",
+       Printable(file), problems.empty() ? "" : "\n  ", fmt::join(problems, "\n  "));
+}
+
+std::unique_ptr<ByteStream> StreamOf(std::vector<pb::BlockSpan> spans, SpanFetcher fetch) {
+  return std::make_unique<SpanStream>(std::move(spans), std::move(fetch));
+}
+
+}  // namespace logmill
