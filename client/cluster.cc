@@ -142,6 +142,12 @@ pb::UploadTerms Cluster::OpenUpload(const pb::UploadId& upload) {
   return connection().Ask(&Stub::OpenUpload, upload);
 }
 
+void Cluster::RenewUpload(const pb::UploadId& upload) {
+  Call call(kFirstPatience);
+  pb::UploadTerms terms;
+  connection().master().OpenUpload(&call, upload, &terms);
+}
+
 void Cluster::AbandonUpload(const pb::UploadId& upload) {
   Call call(std::chrono::seconds(1));
   pb::Nothing nothing;

@@ -23,7 +23,9 @@ class Cluster {
   [[nodiscard]] bool chosen() const { return !master_.empty(); }
 
   pb::UploadTerms OpenUpload(const pb::UploadId& upload);
-  void AbandonUpload(const pb::UploadId& upload);  // Tries once, and never throws.
+  // These two try once, and never throw.
+  void RenewUpload(const pb::UploadId& upload);
+  void AbandonUpload(const pb::UploadId& upload);
   pb::WorkerList PlaceBlock(const pb::PlaceRequest& request);
 
   void CommitFiles(const pb::FileCommit& commit);

@@ -62,6 +62,10 @@ std::vector<std::pair<pb::WorkerInfo, Names>> Assign(const pb::JobOptions& readi
     const std::string pattern = input.substr(kWorkersPrefix.size());
     if (!pattern.starts_with('/'))
       Fail(Failure::kUsage, "{}: the path must start with /", Printable(input));
+    // Which workers take part is decided by a matcher that knows no braces.
+    if (Contains(pattern, "{"))
+      Fail(Failure::kUsage, "{}: give each choice in the braces as an input of its own",
+           Printable(input));
     bool allowed = false;
     for (auto& [worker, patterns] : assigned) {
       if (std::ranges::none_of(worker.allowed(), [&](const std::string& folder) {

@@ -35,10 +35,7 @@ Upload::Upload(Cluster& cluster, Options options)
       options_.block_size, std::max(MemoryLimit() / 4 / (kBlocksInFlight + 2), kSmallestBlock));
   // A pipe may be silent for longer than the lease.
   renewal_ = std::jthread([this](const std::stop_token& stop) {
-    try {
-      while (Pause(kLeaseRenewal, stop)) cluster_.OpenUpload(id_);
-    } catch (const Error&) {  // The upload itself will meet the same error.
-    }
+    while (Pause(kLeaseRenewal, stop)) cluster_.RenewUpload(id_);
   });
 }
 

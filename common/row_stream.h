@@ -23,8 +23,6 @@ class RowStream {
     reader_ = master.ReadPart(&call_, part);
   }
 
-  ~RowStream() { call_.TryCancel(); }
-
   // Returns nothing after the last.
   std::optional<ByteBuffer> Next() {
     pb::RowChunk chunk;

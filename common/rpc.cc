@@ -120,18 +120,16 @@ Server::Server(const std::string& listen, const Credentials& credentials,
 
 Server::~Server() { server_->Shutdown(std::chrono::system_clock::now()); }
 
-void Check(const grpc::Status& status, Text peer) {
+Error ErrorOf(const grpc::Status& status, Text peer) {
   switch (status.error_code()) {
-    case grpc::OK:
-      return;
     case grpc::INVALID_ARGUMENT:
-      throw Error(Failure::kUsage, status.error_message());
+      return {Failure::kUsage, status.error_message()};
     case grpc::FAILED_PRECONDITION:
-      throw Error(Failure::kBadInput, status.error_message());
+      return {Failure::kBadInput, status.error_message()};
     case grpc::ABORTED:
-      Fail(Failure::kSystem, "{}: {}", peer, status.error_message());
+      return {Failure::kSystem, fmt::format("{}: {}", peer, status.error_message())};
     default:
-      Fail(Failure::kUnavailable, "cannot reach {}: {}", peer, Cause(status));
+      return {Failure::kUnavailable, fmt::format("cannot reach {}: {}", peer, Cause(status))};
   }
 }
 

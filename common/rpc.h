@@ -57,13 +57,18 @@ class Call : public grpc::ClientContext {
       : on_stop_(stop, [this] { TryCancel(); }) {
     set_deadline(std::chrono::system_clock::now() + deadline);
   }
+  ~Call() { TryCancel(); }  // A stream may have been left half read.
 
  private:
   std::stop_callback<std::function<void()>> on_stop_;
 };
 
-// Throws the Error that the peer threw, or one that says that `peer` is out of reach.
-void Check(const grpc::Status& status, Text peer);
+// The Error that the peer threw, or one that says that `peer` is out of reach.
+Error ErrorOf(const grpc::Status& status, Text peer);
+
+inline void Check(const grpc::Status& status, Text peer) {
+  if (!status.ok()) throw ErrorOf(status, peer);
+}
 
 // Runs the body of a handler, and turns what it throws into a status.
 grpc::Status Handle(const std::function<void()>& body);

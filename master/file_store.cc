@@ -65,6 +65,10 @@ void FileStore::Commit(const pb::FileCommit& commit) {
          "the master heard nothing of this put for {} seconds, and gave it up; put the files again",
          kUploadLease.count() / 1000);
   }
+  // It was committed before, and its files have been removed or replaced since.
+  for (const pb::StoredFile& file : commit.files()) {
+    if (!file.bytes().empty() && state_.IsCondemned(commit.upload(), file.bytes(0).block())) return;
+  }
   std::vector<pb::StoredFile> added(commit.files().begin(), commit.files().end());
   for (pb::StoredFile& file : added) file.set_stored_at(UnixSeconds());
   Change(catalog_.Displaced(commit), added);

@@ -57,14 +57,16 @@ Replicas::Mending Replicas::Mend(const Roster& roster, Instant now) {
     Workers live;
     std::ranges::copy_if(block.holders, std::back_inserter(live),
                          [&](const std::string& name) { return roster.IsAlive(name); });
-    if (block.copied && !block.copying_to && live.size() > block.wanted) {
+    if (block.tries > 0 && !block.copying_to && live.size() > block.wanted) {
       block.holders.erase(live.back());
       mending.to_drop.push_back({live.back(), key});
       Review();
     }
     if (live.empty() || live.size() >= block.wanted || block.copying_to) continue;
     const std::string* target = nullptr;
-    for (const std::string& name : takers) {
+    for (size_t i = 0; i < takers.size(); ++i) {
+      // Each try starts at another worker, since the last may have a bad disk.
+      const std::string& name = takers[(i + block.tries + key.second) % takers.size()];
       if (!block.holders.contains(name) && (target == nullptr || busy[name] < busy[*target]))
         target = &name;
     }
@@ -76,7 +78,7 @@ Replicas::Mending Replicas::Mend(const Roster& roster, Instant now) {
     ++busy[*target];
     block.copying_to = *target;
     block.not_before = now + kBetweenTries;
-    block.copied = true;
+    ++block.tries;
     mending.to_make.push_back({*target, key});
   }
   return mending;

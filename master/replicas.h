@@ -40,7 +40,7 @@ class Replicas {
     std::set<std::string> holders;
     std::optional<std::string> copying_to;
     Instant not_before{};
-    bool copied = false;  // By this master, which may therefore also drop what is now too much.
+    size_t tries = 0;  // Only a master that has made copies may drop one that is now too many.
   };
 
   std::map<BlockKey, Block> blocks_;

@@ -12,6 +12,11 @@ constexpr size_t kTriesPerTask = 4;
 constexpr int kInputLossesPerTask = 20;
 constexpr int kWorkersKilledPerTask = 4;
 
+// A worker that was silent for longer before its connection closed was cut off, not killed.
+constexpr Instant kSuddenDeath = std::chrono::seconds(2);
+// Workers often die together. Waiting this long keeps a task from being blamed for the second.
+constexpr Instant kWaitAfterDeath(200);
+
 // A straggler has run this long, and this many times as long as its finished siblings did.
 constexpr Instant kShortestStraggler = std::chrono::seconds(1);
 constexpr int kStragglerFactor = 3;
@@ -47,7 +52,7 @@ bool Scheduler::MayCome(const std::string& worker) const {
 
 void Scheduler::On(const event::WorkerJoined& joined) {
   if (IsAlive(joined.name, joined.incarnation)) return;
-  if (workers_.contains(joined.name)) Lose(joined.name, /*died=*/true);
+  if (workers_.contains(joined.name)) Lose(joined.name);
   workers_[joined.name] = {joined.incarnation, joined.slots, now_};
   Reconsider();
 }
@@ -62,7 +67,7 @@ void Scheduler::On(const event::WorkerHeard& heard) {
 void Scheduler::On(const event::WorkerHungUp& hung_up) {
   if (!IsAlive(hung_up.name, hung_up.incarnation)) return;
   effects_.lost_workers.push_back(hung_up.name);
-  Lose(hung_up.name, /*died=*/true);
+  Lose(hung_up.name);
   Reconsider();
 }
 
@@ -105,7 +110,7 @@ void Scheduler::On(const event::Tick& /*tick*/) {
   for (const auto& [name, worker] : workers_) {
     if (now_ - worker.heard >= kWorkerSilenceLimit) effects_.lost_workers.push_back(name);
   }
-  for (const std::string& name : effects_.lost_workers) Lose(name, /*died=*/false);
+  for (const std::string& name : effects_.lost_workers) Lose(name);
   bool hope_ended = std::erase_if(lately_lost_, [&](const auto& lost) {
                       return now_ - lost.second >= kWorkerGrace;
                     }) > 0;
@@ -113,7 +118,8 @@ void Scheduler::On(const event::Tick& /*tick*/) {
     born_.reset();
     hope_ended = true;
   }
-  if (hope_ended || !effects_.lost_workers.empty()) Reconsider();
+  const bool orphans_due = !orphans_.empty() && orphans_.begin()->first <= now_;
+  if (hope_ended || orphans_due || !effects_.lost_workers.empty()) Reconsider();
   BackUpStragglers();
 }
 
@@ -152,7 +158,8 @@ void Scheduler::Retry(const Attempt& attempt, const event::AttemptEnded& ended) 
 
 // A lost worker costs its tasks no try. But a task under which one worker after another dies is
 // stopped before it gets to the last.
-void Scheduler::Lose(const std::string& worker, bool died) {
+void Scheduler::Lose(const std::string& worker) {
+  const bool died = now_ - workers_.at(worker).heard < kSuddenDeath;
   std::vector<AttemptId> there;
   for (const auto& [id, attempt] : attempts_) {
     if (attempt.worker == worker) there.push_back(id);
@@ -165,7 +172,8 @@ void Scheduler::Lose(const std::string& worker, bool died) {
       graph.Fail({std::to_string(killed) + " workers died while they ran the same task",
                   attempt.task.stage, attempt.task.task});
     }
-    PutBack(attempt);
+    const bool has_twin = submissions_.at(attempt.submission).running.contains(attempt.task);
+    if (!has_twin) orphans_.emplace(died ? now_ + kWaitAfterDeath : now_, attempt);
   }
   for (auto& [id, submission] : submissions_) submission.graph.LoseOutputsOn(worker);
   workers_.erase(worker);
@@ -188,6 +196,10 @@ void Scheduler::PutBack(const Attempt& attempt, const Workers& only) {
 
 // Stops what cannot or need not finish, ends what is over, and fills every free slot.
 void Scheduler::Reconsider() {
+  while (!orphans_.empty() && orphans_.begin()->first <= now_) {
+    const Attempt orphan = std::move(orphans_.extract(orphans_.begin()).mapped());
+    if (submissions_.contains(orphan.submission)) PutBack(orphan);
+  }
   for (auto next = submissions_.begin(); next != submissions_.end();) {
     const auto current = next++;
     auto& [id, submission] = *current;

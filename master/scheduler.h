@@ -54,7 +54,7 @@ class Scheduler {
 
   void Pick(const Attempt& attempt);
   void Retry(const Attempt& attempt, const event::AttemptEnded& ended);
-  void Lose(const std::string& worker, bool died);
+  void Lose(const std::string& worker);
   Attempt End(AttemptId id);
   void PutBack(const Attempt& attempt, const Workers& only = {});
   void Reconsider();
@@ -67,7 +67,8 @@ class Scheduler {
   std::map<std::string, Worker> workers_;  // Those that are alive.
   std::map<std::string, Instant> lately_lost_;
   std::map<std::string, Submission> submissions_;
-  std::map<AttemptId, Attempt> attempts_;  // Those that are running.
+  std::map<AttemptId, Attempt> attempts_;    // Those that are running.
+  std::multimap<Instant, Attempt> orphans_;  // Of lost workers, by when their tasks run again.
   AttemptId next_attempt_;
   uint64_t arrivals_ = 0;
   std::optional<Instant> born_;  // Set until every worker has had its time to find this master.

@@ -7,7 +7,7 @@ target_link_libraries(logmill-simulate PRIVATE scheduling warnings)
 find_package(GTest REQUIRED CONFIG)
 file(GLOB_RECURSE unit_tests CONFIGURE_DEPENDS *_test.cc)
 add_executable(logmill-unit-tests ${unit_tests})
-target_link_libraries(logmill-unit-tests PRIVATE scheduling worker GTest::gmock GTest::gtest_main warnings)
+target_link_libraries(logmill-unit-tests PRIVATE master worker GTest::gmock GTest::gtest_main warnings)
 
 # Always compiled, so that they cannot rot; linked only where libFuzzer is.
 add_custom_target(fuzzers)

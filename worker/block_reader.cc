@@ -4,6 +4,7 @@
 
 #include "common/chunk_file.h"
 #include "common/text.h"
+#include "common/thread_pool.h"
 #include "proto/worker.grpc.pb.h"
 
 namespace logmill {
@@ -46,38 +47,51 @@ class SpanStream final : public ByteStream {
   size_t given_ = 0;
 };
 
+// Takes the chunks that it gets off the front of `rest`.
+grpc::Status FetchFrom(Channels& channels, const std::string& address, pb::BlockSpan& rest,
+                       const std::stop_token& stop,
+                       const std::function<void(Text, uint64_t)>& visit) {
+  Call call(kStreamDeadline, stop);
+  const bool counted = rest.count() > 0;
+  const auto reader = pb::Worker::Stub(channels.To(Role::kWorker, address)).ReadBlock(&call, rest);
+  for (pb::BlockChunk chunk; reader->Read(&chunk);) {
+    if (Checksum(chunk.bytes()) != chunk.checksum())
+      return {grpc::ABORTED, "a block arrived damaged"};
+    visit(chunk.bytes(), chunk.checksum());
+    rest.set_first(rest.first() + 1);
+    if (counted) rest.set_count(rest.count() - 1);
+  }
+  const grpc::Status status = reader->Finish();
+  return counted && rest.count() == 0 ? grpc::Status::OK : status;
+}
+
 }  // namespace
 
 void FetchSpan(Channels& channels, const pb::BlockSpan& span, Text file,
                const std::stop_token& stop, const std::function<void(Text, uint64_t)>& visit) {
+  // Long enough for a worker to restart. After that the task is tried elsewhere.
+  const auto give_up = std::chrono::steady_clock::now() + std::chrono::seconds(1);
   pb::BlockSpan rest = span;
-  std::vector<std::string> problems;
-  for (const std::string& address :
-       channels.LikeliestFirst({span.addresses().begin(), span.addresses().end()})) {
-    Call call(kStreamDeadline, stop);
-    const auto reader =
-        pb::Worker::Stub(channels.To(Role::kWorker, address)).ReadBlock(&call, rest);
-    for (pb::BlockChunk chunk; reader->Read(&chunk);) {
-      if (Checksum(chunk.bytes()) != chunk.checksum()) {
-        call.TryCancel();
-        break;
-      }
-      visit(chunk.bytes(), chunk.checksum());
-      rest.set_first(rest.first() + 1);
-      if (span.count() > 0) rest.set_count(rest.count() - 1);
-    }
-    try {
-      const grpc::Status status = reader->Finish();
-      if (span.count() == 0 || rest.count() > 0) Check(status, "the worker at " + address);
-      return;
-    } catch (const Error& error) {
+  while (true) {
+    std::vector<std::string> problems;
+    Failure kind = Failure::kBadInput;
+    for (const std::string& address :
+         channels.LikeliestFirst({span.addresses().begin(), span.addresses().end()})) {
+      const grpc::Status status = FetchFrom(channels, address, rest, stop, visit);
+      if (status.ok()) return;
       FailIfStopped(stop);
-      if (error.kind() == Failure::kUnavailable) channels.Suspect(address);
+      const Error error = ErrorOf(status, "the worker at " + address);
       problems.emplace_back(error.what());
+      if (error.kind() != Failure::kUnavailable) continue;
+      channels.Suspect(address);
+      kind = Failure::kUnavailable;
     }
+    if (kind == Failure::kBadInput || std::chrono::steady_clock::now() >= give_up) {
+      Fail(kind, "{}: every copy of a part of it is lost or out of reach{}{}", Printable(file),
+           problems.empty() ? "" : "\n  ", fmt::join(problems, "\n  "));
+    }
+    Pause(std::chrono::milliseconds(100), stop);
   }
-  Fail(Failure::kBadInput, "{}: every copy of a part of it is lost or out of reach{}{}",
-       Printable(file), problems.empty() ? "" : "\n  ", fmt::join(problems, "\n  "));
 }
 
 std::unique_ptr<ByteStream> StreamOf(std::vector<pb::BlockSpan> spans, SpanFetcher fetch) {

@@ -8,7 +8,7 @@
 namespace logmill {
 
 // Calls `visit` with each chunk of the span and its checksum, going on at the next address when one
-// fails. If none is left, it throws bad input that names `file`.
+// fails. If none is left, it throws an error that names `file`.
 void FetchSpan(Channels& channels, const pb::BlockSpan& span, Text file,
                const std::stop_token& stop, const std::function<void(Text, uint64_t)>& visit);
 

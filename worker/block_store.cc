@@ -6,12 +6,15 @@
 #include <charconv>
 #include <set>
 
+#include "common/duration.h"
 #include "common/ids.h"
 #include "common/memory.h"
 
 namespace logmill {
 
 namespace fs = std::filesystem;
+
+constexpr int64_t kCorruptKept = int64_t{30} * 86'400;  // Seconds.
 
 pb::BlockId BlockIdOf(const std::string& upload, uint32_t block) {
   pb::BlockId id;
@@ -23,6 +26,7 @@ pb::BlockId BlockIdOf(const std::string& upload, uint32_t block) {
 BlockStore::BlockStore(Options options, Listener on_lost)
     : options_(std::move(options)), on_lost_(std::move(on_lost)) {
   Scan(false);
+  for (const auto& [key, entry] : blocks_) inherited_uploads_.insert(key.first);
   Scan(true);
 }
 
@@ -39,7 +43,9 @@ void BlockStore::Scan(bool sealed) {
     for (const fs::directory_entry& file : fs::directory_iterator(upload, ignored)) {
       const std::string name = file.path().filename();
       uint32_t block = 0;
-      if (Draft::IsName(name)) fs::remove(file, ignored);  // Left by a crash.
+      const bool long_corrupt = name.ends_with(".corrupt") &&
+                                UnixSeconds() - File::Open(file).Stat().st_ctime > kCorruptKept;
+      if (Draft::IsName(name) || long_corrupt) fs::remove(file, ignored);
       if (std::from_chars(name.data(), EndOf(name), block).ptr != EndOf(name)) continue;
       blocks_[{upload.path().filename(), block}] = {file.file_size(), sealed};
       bytes_ += file.file_size();
@@ -78,6 +84,9 @@ void BlockStore::Write(const pb::BlockId& block, bool sealed,
 
 void BlockStore::Seal(const pb::BlockId& block) {
   const Path sealed = PathOf(block, true);
+  // It was not synced when it was written, so a power cut since then may have damaged it.
+  if (ByteBuffer buffer; inherited_uploads_.contains(block.upload()))
+    Read(block, 0, 0, buffer, [] {});
   {
     const std::lock_guard lock(mutex_);
     const auto entry = blocks_.find({block.upload(), block.block()});
@@ -105,9 +114,10 @@ void BlockStore::Read(const pb::BlockId& block, size_t first, size_t count, Byte
       read();
     } catch (const Error& error) {
       if (errno == EMFILE || errno == ENFILE || errno == ENOMEM) throw;  // Not the block's fault.
+      const bool corrupt = errno == 0;
       spdlog::warn("{}", error.what());
-      SetAside(block);
-      Fail(Failure::kSystem, "its copy is corrupt");
+      SetAside(block, corrupt);
+      Fail(Failure::kSystem, "its copy is {}", corrupt ? "corrupt" : "unreadable");
     }
   };
   std::shared_ptr<const ChunkFile> file;
@@ -120,16 +130,17 @@ void BlockStore::Read(const pb::BlockId& block, size_t first, size_t count, Byte
   }
 }
 
-// It is kept under another name, since it may be the last copy and mostly whole.
-void BlockStore::SetAside(const pb::BlockId& block) {
+// The file stays, since it may be the last copy. One that was merely unreadable is tried again at
+// the next start.
+void BlockStore::SetAside(const pb::BlockId& block, bool corrupt) {
   {
     const std::lock_guard lock(mutex_);
-    const auto entry = blocks_.find({block.upload(), block.block()});
-    if (entry == blocks_.end()) return;
-    const Path path = PathOf(block, entry->second.sealed);
+    const auto entry = blocks_.extract({block.upload(), block.block()});
+    if (!entry) return;
+    bytes_ -= entry.mapped().size;
+    const Path path = PathOf(block, entry.mapped().sealed);
     std::error_code ignored;
-    if (entry->second.sealed) fs::rename(path, path.native() + ".corrupt", ignored);
-    Erase(entry);
+    if (corrupt) fs::rename(path, path.native() + ".corrupt", ignored);
   }
   on_lost_(block);
 }

@@ -3,6 +3,7 @@
 #include <functional>
 #include <map>
 #include <mutex>
+#include <set>
 
 #include "common/chunk_file.h"
 #include "common/recent_ids.h"
@@ -53,7 +54,7 @@ class BlockStore {
   [[nodiscard]] Path PathOf(const pb::BlockId& block, bool sealed) const;
   void Scan(bool sealed);
   std::shared_ptr<const ChunkFile> Open(const pb::BlockId& block);
-  void SetAside(const pb::BlockId& block);
+  void SetAside(const pb::BlockId& block, bool corrupt);
   void Erase(std::map<Key, Entry>::iterator entry);
 
   const Options options_;
@@ -62,6 +63,7 @@ class BlockStore {
   std::map<Key, Entry> blocks_;
   uint64_t bytes_ = 0;
   RecentIds dropped_uploads_;
+  std::set<std::string> inherited_uploads_;  // Found at the start.
 };
 
 pb::BlockId BlockIdOf(const std::string& upload, uint32_t block);

@@ -125,10 +125,10 @@ Partitions ClusterSite::FetchFrom(const pb::Output& holder, const pb::ShuffleReq
   for (pb::ShuffleChunk chunk; reader->Read(&chunk);) {
     for (const pb::ShuffleChunk::Page& page : chunk.pages()) add(page.partition(), page.records());
   }
-  try {
-    Check(reader->Finish(), fmt::format("the worker {} at {}", holder.worker(), holder.address()));
-  } catch (const Error& error) {
-    throw InputLost(holder.worker(), error.what());
+  if (const grpc::Status status = reader->Finish(); !status.ok()) {
+    throw InputLost(holder.worker(), ErrorOf(status, fmt::format("the worker {} at {}",
+                                                                 holder.worker(), holder.address()))
+                                         .what());
   }
   return fetched;
 }

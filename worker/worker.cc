@@ -70,6 +70,8 @@ class Worker::Agent {
   // Outputs outlast it, since a master that has restarted still counts on them.
   void ServeOneIncarnation(const std::stop_token& stop) {
     incarnation_ = RandomNumber();
+    // Only when the master answers are the blocks listed, so that the list is not stale.
+    master_.Ask(&Stub::Heartbeat, Pulse(0), kHeartbeatDeadline, stop);
     if (!master_.Ask(&Stub::Register, Registration(), kCallDeadline, stop)) return;
     spdlog::info("registered with {}", master_.name());
     const std::jthread lifeline([this, pulse = Pulse(0)](const std::stop_token& ended) {

@@ -152,7 +152,7 @@ Timestamp ReadUsual(Text text) {
     Cursor digits{text};
     digits.SkipDigits();
     const size_t size = text.size() - digits.rest.size();
-    if (size == 10 && text.starts_with("20") &&
+    if (size == 10 && digits.rest.empty() && text.starts_with("20") &&
         ReadUsual(std::string(text) + "00").kind == Kind::kLocal) {
       return {0, 0, Kind::kAmbiguous};  // An hour of 2026, or a second of 2034.
     }

@@ -11,8 +11,39 @@
 namespace logmill {
 namespace {
 
-// For each piece, by its source and index, a tally for each job.
-using PieceTallies = std::map<std::pair<size_t, size_t>, std::vector<pb::FileTally>>;
+// Puts the tallies of pieces, which end in any order, back in the order of the input.
+class PieceTallies {
+ public:
+  explicit PieceTallies(size_t jobs) : jobs_(jobs) {}
+
+  void Add(const Piece& piece, std::vector<pb::FileTally> of_jobs) {
+    const std::lock_guard lock(mutex_);
+    OfSource& source = sources_[piece.source];
+    source.whole.resize(jobs_);
+    source.early.emplace(piece.index, std::move(of_jobs));
+    while (const auto next = source.early.extract(source.next)) {
+      for (size_t job = 0; job < jobs_; ++job) AppendTally(next.mapped()[job], source.whole[job]);
+      ++source.next;
+    }
+  }
+
+  void AppendTo(std::vector<MapOutput>& outputs) const {
+    for (const auto& [index, source] : sources_) {
+      for (size_t job = 0; job < jobs_; ++job) AppendTally(source.whole[job], outputs[job].tally);
+    }
+  }
+
+ private:
+  struct OfSource {
+    std::vector<pb::Tally> whole;  // Of the pieces before `next`.
+    size_t next = 0;
+    std::map<size_t, std::vector<pb::FileTally>> early;
+  };
+
+  size_t jobs_;
+  std::mutex mutex_;
+  std::map<size_t, OfSource> sources_;
+};
 
 // All that one thread needs to map pieces.
 class Lane {
@@ -22,7 +53,7 @@ class Lane {
   }
 
   // Returns false if every job has met a line that fails it.
-  bool MapPiece(const Piece& piece) {
+  bool MapPiece(const Piece& piece, PieceTallies& tallies) {
     const pb::Extent& extent = task_.extents(static_cast<int>(piece.source));
     if (std::exchange(source_, piece.source) != piece.source)
       rejects_kept_.assign(mappers_.size(), 0);
@@ -40,21 +71,21 @@ class Lane {
     }
 
     bool any_alive = false;
+    std::vector<pb::FileTally> of_jobs;
     for (size_t job = 0; job < mappers_.size(); ++job) {
-      const pb::FileTally& tally =
-          tallies_[{piece.source, piece.index}].emplace_back(ledgers[job].tally());
+      const pb::FileTally& tally = of_jobs.emplace_back(ledgers[job].tally());
       rejects_kept_[job] += tally.rejects_size();
       const bool strict = task_.jobs(static_cast<int>(job)).options().strict();
       any_alive |= !tally.has_fault() && !(strict && tally.rejected() > 0);
     }
+    tallies.Add(piece, std::move(of_jobs));
     return any_alive;
   }
 
-  void Finish(std::vector<MapOutput>& outputs, PieceTallies& tallies) && {
+  void Finish(std::vector<MapOutput>& outputs) && {
     for (size_t job = 0; job < mappers_.size(); ++job) {
       outputs[job].groups.Absorb(std::move(mappers_[job]).Finish(outputs[job].tally));
     }
-    tallies.merge(tallies_);
   }
 
  private:
@@ -75,7 +106,6 @@ class Lane {
   size_t source_ = SIZE_MAX;
 
   std::vector<int> rejects_kept_;
-  PieceTallies tallies_;
 };
 
 }  // namespace
@@ -86,20 +116,18 @@ std::vector<MapOutput> Map(const pb::Task& task, const ExtentOpener& open, Threa
                      [&](size_t index) { return open(task.extents(static_cast<int>(index))); });
   std::mutex mutex;
   std::vector<MapOutput> outputs(static_cast<size_t>(task.jobs_size()));
-  PieceTallies tallies;
+  PieceTallies tallies(outputs.size());
   pool.RunLanes([&] {
     Lane lane(task);
     dealer.Deal([&](const Piece& piece) {
       FailIfStopped(stop);
-      if (!lane.MapPiece(piece)) dealer.StopAt(piece.source);
+      if (!lane.MapPiece(piece, tallies)) dealer.StopAt(piece.source);
     });
     const std::lock_guard lock(mutex);
-    std::move(lane).Finish(outputs, tallies);
+    std::move(lane).Finish(outputs);
   });
 
-  for (const auto& [piece, of_jobs] : tallies) {
-    for (size_t job = 0; job < outputs.size(); ++job) AppendTally(of_jobs[job], outputs[job].tally);
-  }
+  tallies.AppendTo(outputs);
   return outputs;
 }
 

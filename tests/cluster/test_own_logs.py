@@ -57,6 +57,10 @@ def test_nothing_leads_outside_the_allowed_folders(site, tmp_path):
         assert "outside the --allow folders" in message and "hidden-name" not in message
 
 
+def test_braces_cannot_leave_a_worker_out(site):
+    assert "braces" in refusal("hits", site.logs + "/{w1,w2}", *site.flags, status=2)
+
+
 def test_a_worker_that_finds_nothing_fails_the_job(site):
     os.remove("logs/w2/access.log")
     message = refusal("hits", f"{site.logs}/*/access.log", *site.flags)

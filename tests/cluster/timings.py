@@ -15,7 +15,12 @@ RUNS = 3
 
 def seconds(*arguments):
     start = time.perf_counter()
-    subprocess.run([BIN / "logmill", *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
+    subprocess.run(
+        [BIN / "logmill", *arguments],
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        check=True,
+    )
     return time.perf_counter() - start
 
 
@@ -27,12 +32,23 @@ def overhead():
     print("| Job | Embedded | Uploaded | `store:` | `workers:` |\n| --- | --- | --- | --- | --- |")
     Path("logs").mkdir()
     with Cluster(Path("overhead").absolute(), 2, ["--threads", "1", "--allow", "logs"]) as cluster:
-        for command, shape, lines, keys in [("hits", "common", 10_000, 22_000), ("hits", "common", 5_000_000, 22_000), ("pvuv", "combined", 2_000_000, 5_500_000)]:
+        for command, shape, lines, keys in [
+            ("hits", "common", 10_000, 22_000),
+            ("hits", "common", 5_000_000, 22_000),
+            ("pvuv", "combined", 2_000_000, 5_500_000),
+        ]:
             log = generated_log(f"logs/{lines}", shape, lines, keys).absolute()
             cluster.run("put", log, "store:/")
             times = [typical(command, log)]
-            times += [typical(command, source, *cluster.flags) for source in (log, f"store:/{lines}", f"workers:{log}")]
-            print(f"| `{command}`, {log.stat().st_size / 1e6:.0f} MB |", *(f"{t * 1000:.0f} ms |" for t in times), flush=True)
+            times += [
+                typical(command, source, *cluster.flags)
+                for source in (log, f"store:/{lines}", f"workers:{log}")
+            ]
+            print(
+                f"| `{command}`, {log.stat().st_size / 1e6:.0f} MB |",
+                *(f"{t * 1000:.0f} ms |" for t in times),
+                flush=True,
+            )
 
 
 def recovery():
@@ -56,7 +72,13 @@ def recovery():
 
     print("\n| Fault | Added to the job |\n| --- | --- |")
     with Cluster(Path("recovery").absolute(), 3, ["--threads", "1"]) as cluster:
-        cluster.run("put", generated_log("slow.log", "combined", 60_000, 500), "store:/", "--block-size", "300K")
+        cluster.run(
+            "put",
+            generated_log("slow.log", "combined", 60_000, 500),
+            "store:/",
+            "--block-size",
+            "300K",
+        )
         victim = cluster.workers["w2"]
         usual = statistics.median(timed(lambda: None) for _ in range(RUNS))
         for name, fault in {
@@ -64,7 +86,9 @@ def recovery():
             "A worker is frozen": lambda: victim.process.send_signal(signal.SIGSTOP),
             "The master is killed and started": restart_master,
         }.items():
-            print(f"| {name} | {max(timed(fault) for _ in range(RUNS)) - usual:.1f} s |", flush=True)
+            print(
+                f"| {name} | {max(timed(fault) for _ in range(RUNS)) - usual:.1f} s |", flush=True
+            )
     print(f"\nWithout a fault the job takes {usual:.1f} s.")
 
 
@@ -73,7 +97,16 @@ def spilling():
     for groups in (3_000_000, 30_000_000):
         keys = "/catalog/section/item-with-a-long-name-%09.0f.html"
         subprocess.run(f"seq -f '{keys}' {groups} > keys.txt", shell=True, check=True)
-        command = ["/usr/bin/time", "-f", "%e %M", BIN / "logmill", "words", "keys.txt", "--memory", "128M"]
+        command = [
+            "/usr/bin/time",
+            "-f",
+            "%e %M",
+            BIN / "logmill",
+            "words",
+            "keys.txt",
+            "--memory",
+            "128M",
+        ]
         run = subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True)
         taken, peak = run.stderr.decode().split()[-2:]
         print(f"| {groups:,} | {taken} s | {int(peak) / 1024:.0f} MiB |", flush=True)

@@ -46,6 +46,7 @@ def test_digits_that_could_be_a_date_or_an_epoch():
         logmill("query", write("a", "x|202606211405"), *COLUMN).rows[0][0] == "2026-06-21 14:05:00"
     )
     assert "two ways" in refusal("query", write("a", "x|2026062114"), *COLUMN)
+    assert "2034" in logmill("query", write("a", "x|2026062114.5"), *COLUMN).text
     assert "no year" in refusal("query", "a", *COLUMN, "--time-format", "%b %d", status=2)
 
 

@@ -23,7 +23,7 @@ TEST(Scheduler, RedoesTheFinishedMapsOfALostWorker) {
     join w2
     submit a any,any      => start map-0.1 on w1, start map-1.1 on w2
     finish map-1.1
-    silence w2 4
+    silence w2 4          => start map-0.2 on w2
     silence w2 1          => w2 lost
     finish map-0.1        => start map-1.2 on w1
     finish map-1.2        => start reduce-0.1 on w1 <map-0.1 <map-1.2
@@ -35,6 +35,7 @@ TEST(Scheduler, IgnoresRepeatedAndLateReports) {
     join w1
     submit a w1,w1        => start map-0.1 on w1
     join w1               => start map-1.1 on w1
+    silence nobody 1
     finish map-0.1
     finish map-1.1        => start map-0.2 on w1
     finish map-1.1
@@ -104,8 +105,21 @@ TEST(Scheduler, StopsATaskBeforeItHasKilledEveryWorker) {
     join w2
     join w3
     submit a any          => start map-0.1 on w1
-    kill w1               => w1 lost, start map-0.2 on w2
+    kill w1               => w1 lost
+    silence nobody 1      => start map-0.2 on w2
     kill w2               => w2 lost, a failed: 2 workers died while they ran the same task
+  )");
+}
+
+TEST(Scheduler, BlamesNoTaskForWorkersThatDieTogether) {
+  Scenario::Play(R"(
+    join w1
+    join w2
+    join w3
+    submit a any          => start map-0.1 on w1
+    kill w1               => w1 lost
+    kill w2               => w2 lost
+    silence nobody 1      => start map-0.2 on w3
   )");
 }
 

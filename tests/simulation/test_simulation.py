@@ -23,7 +23,7 @@ def test_a_thousand_workers_and_a_million_tasks():
         # Both attempts at a straggler may finish.
         ("if (twin != submission.running.end())", "if (false)", "made twice|exactly once|optional"),
         # What a lost worker was running is not run again.
-        ("}\n    PutBack(attempt);", "}", "never ends"),
+        ("if (!has_twin)", "if (false)", "never ends"),
         # A worker's restart goes unnoticed.
         (
             "if (IsAlive(joined.name, joined.incarnation)) return;",
