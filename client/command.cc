@@ -50,14 +50,14 @@ class Flags {
       Value("--url", "F", &command_.url, "The field that holds the URL");
     if (name == "pvuv" || name == "visits") {
       app_.add_option("--visitor", command_.visitor, "What tells visitors apart (default: host)")
-          ->type_name("F,…")
+          ->type_name("F")
           ->allow_extra_args(false);
     }
     if (name == "words")
       Value("--delimiter", "D", options_.mutable_delimiter(), "Split on D, not on white space");
     if (name == "query") {
-      List("--by", "E,…", options_.mutable_by(), "The keys to group by");
-      List("--agg", "A,…", options_.mutable_agg(),
+      List("--by", "E", options_.mutable_by(), "The keys to group by, with commas between");
+      List("--agg", "A", options_.mutable_agg(),
            "count (the default), distinct(F), sum, min, max, mean, p99");
       app_.add_option_function<std::string>(
               "--split",
@@ -77,7 +77,8 @@ class Flags {
             "An RE2 pattern whose named groups are the fields");
       Value("--delimiter", "D", options_.mutable_delimiter(),
             "Columns c0, c1, … between D, such as '|' or '\\t'");
-      List("--columns", "a,b,…", options_.mutable_columns(), "Names for the columns")
+      List("--columns", "NAME", options_.mutable_columns(),
+           "Names for the columns, with commas between")
           ->delimiter(',');
       app_.add_flag_callback(
           "--header", [&options = options_] { options.set_header(true); },
@@ -89,7 +90,7 @@ class Flags {
     Value("--encoding", "NAME", options_.mutable_encoding(),
           "For input that is not UTF-8, such as gbk");
     List("--exclude", "GLOB", options_.mutable_exclude(), "Leave out these files");
-    List("--on", "NAME,…", options_.mutable_on(),
+    List("--on", "NAME", options_.mutable_on(),
          "The workers that a workers: input means (default: all)")
         ->delimiter(',');
   }
@@ -127,7 +128,7 @@ class Flags {
               "Only the first N rows, of each period with --per")
           ->check(CLI::Range(int64_t{0}, INT64_MAX).description(""))
           ->type_name("N");
-      List("--sort", "COLUMN[:desc],…", options_.mutable_sort(), "The order of the rows");
+      List("--sort", "COLUMN[:desc]", options_.mutable_sort(), "The order of the rows");
     }
     Style();
     Value("--separator", "S", options_.mutable_separator(), "As tsv, with S in place of the tab");
@@ -183,7 +184,7 @@ class Flags {
         ->required()
         ->delimiter(',')
         ->allow_extra_args(false)
-        ->type_name("HOST,…");
+        ->type_name("HOST");
   }
 
   void Style() { Value("--as", "STYLE", options_.mutable_as(), "table, tsv, csv or json"); }

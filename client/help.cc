@@ -25,7 +25,7 @@ std::span<const CommandHelp> Commands() {
        "  logmill query access.log --per month --agg 'distinct(host) as visitors, p99(bytes)'\n"
        "Fields: host user time method url path query protocol status bytes referer agent vhost\n"
        "  forwarded_for duration file; see all of a log's with: logmill inspect\n"
-       "Functions: prefix extract param cookie lower decode domain mask is_bot"},
+       "Functions: prefix extract param cookie lower decode domain mask is_bot number join"},
       {"run", "Run a file of jobs that may depend on each other",
        "  logmill hits access.log -o out --explain > jobs.toml\n"
        "  logmill run jobs.toml"},
