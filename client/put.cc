@@ -67,7 +67,7 @@ void Store(const std::string& source, size_t chunk_size, Upload& upload, pb::Sto
   OpenBlock bytes;
   OpenBlock lines;
   const auto add_bytes = [&](Text chunk) {
-    const pb::BlockSpan span = upload.Add(chunk, bytes);
+    pb::BlockSpan span = upload.Add(chunk, bytes);
     AddSpan(span, *file.mutable_bytes());
     file.set_size(file.size() + chunk.size());
     return span;

@@ -6,6 +6,10 @@ target_compile_definitions(common PUBLIC LOGMILL_VERSION="${PROJECT_VERSION}")
 
 logmill_library(network ONLY ${network} LINK common services lib::spdlog)
 
+if(LOGMILL_SANITIZE STREQUAL thread)
+  target_compile_options(network PUBLIC -Wno-tsan)  # GCC warns that it cannot model a fence in Asio.
+endif()
+
 add_library(allocator INTERFACE)
 if(NOT LOGMILL_SANITIZE)  # Sanitizers bring their own.
   target_sources(allocator INTERFACE allocator.cc)

@@ -27,7 +27,8 @@ def test_a_thousand_workers_and_a_million_tasks():
         # A worker's restart goes unnoticed.
         (
             "if (IsAlive(joined.name, joined.incarnation)) return;",
-            "if (workers_.contains(joined.name)) { workers_[joined.name].incarnation = joined.incarnation; return; }",
+            "if (workers_.contains(joined.name)) {"
+            " workers_[joined.name].incarnation = joined.incarnation; return; }",
             "never ends",
         ),
     ],
