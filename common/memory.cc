@@ -3,6 +3,7 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
+#include <array>
 #include <atomic>
 #include <mutex>
 
@@ -90,7 +91,10 @@ Text Page::Read(ByteBuffer& scratch) const {
 }
 
 void Page::Spill() {
-  static SpillSpace space;
+  // Writes to one file take turns, so threads use different ones.
+  static std::array<SpillSpace, 8> spaces;
+  static std::atomic<size_t> threads_seen = 0;
+  thread_local SpillSpace& space = spaces[threads_seen++ % spaces.size()];
   if (spilled()) return;
   const auto [file, offset] = space.Allot(bytes_.size());
   file->WriteAt(bytes_.text(), offset);

@@ -1,5 +1,7 @@
 #include "master/services.h"
 
+#include <thread>
+
 #include "common/chunk_file.h"
 #include "common/rpc.h"
 #include "proto/master.grpc.pb.h"
@@ -27,22 +29,6 @@ Status SendPart(const Master& master, const pb::PartId& part,
 Status InStore(Master& master, const std::function<void(FileStore&)>& work) {
   return Handle([&] { master.UseStore(work); });
 }
-
-// A call that stays open, without a thread, until its worker hangs up.
-class Lifeline final : public grpc::ServerUnaryReactor {
- public:
-  Lifeline(Master& master, pb::Pulse pulse) : master_(master), pulse_(std::move(pulse)) {}
-
-  void OnCancel() override {
-    master_.HangUp(pulse_);
-    Finish(Status::CANCELLED);
-  }
-  void OnDone() override { delete this; }
-
- private:
-  Master& master_;
-  pb::Pulse pulse_;
-};
 
 class ForClients final : public pb::MasterForClients::Service {
  public:
@@ -103,17 +89,17 @@ class ForClients final : public pb::MasterForClients::Service {
   Master& master_;
 };
 
-class ForWorkers final
-    : public pb::MasterForWorkers::WithCallbackMethod_Attend<pb::MasterForWorkers::Service> {
+class ForWorkers final : public pb::MasterForWorkers::Service {
  public:
   explicit ForWorkers(Master& master) : master_(master) {}
 
   Status Register(Context*, const pb::Registration* registration, pb::Nothing*) override {
     return Handle([&] { master_.Register(*registration); });
   }
-  grpc::ServerUnaryReactor* Attend(grpc::CallbackServerContext*, const pb::Pulse* pulse,
-                                   pb::Nothing*) override {
-    return new Lifeline(master_, *pulse);
+  Status Attend(Context* context, const pb::Pulse* pulse, pb::Nothing*) override {
+    // A plain handler is not told when its caller goes; it can only look.
+    while (!context->IsCancelled()) std::this_thread::sleep_for(std::chrono::milliseconds(50));
+    return Handle([&] { master_.HangUp(*pulse); });
   }
   Status ReportBlock(Context*, const pb::BlockNews* news, pb::Nothing*) override {
     return InStore(master_, [&](FileStore& store) { store.Note(*news); });

@@ -200,7 +200,11 @@ class Cluster:
 
     def __exit__(self, *_):
         # The master goes first, so that the workers have nothing to drain.
-        for daemon in [self.master, *self.workers.values()]:
-            daemon.stop()
-        for daemon in [self.master, *self.workers.values()]:
-            assert "Sanitizer" not in daemon.log.read_text(), daemon.log.read_text()
+        daemons = [self.master, *self.workers.values()]
+        try:
+            for daemon in daemons:
+                daemon.stop()
+                assert "Sanitizer" not in daemon.log.read_text(), daemon.log.read_text()
+        finally:
+            for daemon in daemons:
+                daemon.kill()

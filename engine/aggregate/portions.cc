@@ -9,6 +9,8 @@ using Visit = std::function<void(Partition&, const Partition&)>;
 
 constexpr int kHashBits = 32;
 constexpr int kMostBitsAtOnce = 5;
+constexpr size_t kPortionsHeld =
+    4;  // Up to here, dividing a partition needs no second trip to disk.
 
 // Uses up `whole`, so that its pages are freed as the parts fill.
 template <typename Choose>
@@ -19,7 +21,7 @@ std::vector<Partition> Deal(Partition whole, size_t state_size, size_t count, Ch
     Partition page = whole.TakeLastPage();
     page.ForEachRecord(state_size,
                        [&](Record record) { parts[choose(record)].AddCopy(record, state_size); });
-    if ((held += page.size()) < PortionLimit()) continue;
+    if ((held += page.size()) < kPortionsHeld * PortionLimit()) continue;
     for (Partition& part : parts) part.Spill();
     held = 0;
   }
