@@ -101,7 +101,7 @@ Outcome RunEmbedded(LocalPlan& local, ThreadPool& pool) {
   *submission.mutable_plan() = local.plan;
   Actions actions = coordinator.Apply(
       event::WorkerJoined{"embedded", 0, std::min(kSlots, pool.threads())}, kAnyTime);
-  actions = coordinator.Submit(std::move(submission), {}, kAnyTime, kAnyTime);
+  actions = coordinator.Submit(std::move(submission), PlanStages(local.plan), {}, kAnyTime, kAnyTime);
   Watcher watcher;
   const Progress progress([&] { return watcher.Jobs(); });
   while (actions.ended.empty()) {

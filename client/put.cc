@@ -114,7 +114,7 @@ void AddToPut(const Path& local, const std::string& target, PutRequest& request)
   for (const Path& entry : entries) {
     const bool loops =
         fs::is_symlink(entry) && fs::is_directory(entry) &&
-        (fs::canonical(local) / "").native().starts_with((fs::canonical(entry) / "").native());
+        IsWithin(fs::canonical(local), fs::canonical(entry));
     if (!loops && !fs::is_other(entry, error))
       AddToPut(entry, target + "/" + entry.filename().native(), request);
   }

@@ -54,11 +54,7 @@ int PutFiles(const Command& command, Cluster& cluster) {
   const std::string folder = StorePathOf(command.paths.back());
   PutRequest request{{}, command.replicas, command.split_size, command.force, ""};
   for (const std::string& typed : std::span(command.paths).first(command.paths.size() - 1)) {
-    const std::vector<std::string> matches =
-        IsGlob(typed) && !fs::exists(typed) ? Glob(typed) : std::vector{typed};
-    if (matches.empty())
-      Fail(Failure::kBadInput, "{}: no file matches this pattern", Printable(typed));
-    for (const std::string& source : matches) {
+    for (const std::string& source : PathsNamedBy(typed)) {
       // Standard input has no name of its own, so the target is its whole path.
       const std::vector<std::string> parts =
           PartsOf(fs::absolute(source).lexically_normal().native());

@@ -93,8 +93,7 @@ class Ui {
   }
 
   HttpResponse Result(const pb::Submission& submission, Text number, const std::string& form) {
-    const auto job =
-        static_cast<int>(std::min<uint64_t>(ParseSize(number).value_or(INT_MAX), INT_MAX));
+    const int job = ParseNumber<uint16_t>(number).value_or(UINT16_MAX);
     if (job >= submission.status().jobs_size() ||
         submission.status().jobs(job).state() != pb::SUCCEEDED)
       return NotFound();

@@ -17,6 +17,9 @@ using Text = std::string_view;
 using Int128 = __int128;
 using Uint128 = unsigned __int128;
 
+// Times a byte, it gives eight of them, for looking at eight bytes of text in one go.
+inline constexpr uint64_t kOnes = 0x0101010101010101;
+
 // This many bytes past the end of a ByteBuffer, or of text in an Arena, may be read.
 // Vector code relies on it to need no loop for the last few bytes.
 inline constexpr size_t kPadding = 128;

@@ -14,12 +14,6 @@ Path DefaultFolder() { return ConfigFolder() / "tls"; }
 
 bool IsInUse(const Path& folder) { return fs::exists(folder) && !fs::is_empty(folder); }
 
-void MakePrivateFolder(const Path& folder) {
-  MakeFolders(folder.parent_path());
-  if (mkdir(folder.c_str(), 0700) != 0 && errno != EEXIST)
-    FailWithErrno(Failure::kSystem, Printable(folder.native()));
-}
-
 // All three are written before any replaces an older one.
 void Save(const Credentials& credentials, const Path& folder) {
   MakePrivateFolder(folder);

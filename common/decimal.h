@@ -18,7 +18,6 @@ std::optional<Decimal> ParseDecimal(Text text);
 
 // The same for padded text, and without a branch on the length of a number of up to eight digits.
 [[gnu::always_inline]] inline std::optional<Decimal> ParsePaddedDecimal(Text text) {
-  constexpr uint64_t kOnes = 0x0101010101010101;
   if (text.size() - 1 >= 8) return ParseDecimal(text);
   uint64_t digits = (Load<uint64_t>(text.data()) ^ '0' * kOnes) << 8 * (8 - text.size());
   if (((digits | (digits + 6 * kOnes)) & 0xF0 * kOnes) != 0) return ParseDecimal(text);

@@ -1,8 +1,8 @@
 #include "common/duration.h"
 
 #include <array>
-#include <charconv>
 #include <ctime>
+#include "common/text.h"
 
 namespace logmill {
 namespace {
@@ -13,11 +13,9 @@ constexpr std::array<std::pair<char, int64_t>, 5> kUnits = {
 }  // namespace
 
 std::optional<int64_t> ParseAge(Text text) {
-  uint32_t count = 0;
-  const auto [unit, error] = std::from_chars(text.data(), EndOf(text), count);
-  if (error != std::errc() || unit + 1 != EndOf(text)) return std::nullopt;
+  const std::optional<uint32_t> count = ParseNumber<uint32_t>(text.substr(0, text.size() - 1));
   for (const auto& [letter, seconds] : kUnits) {
-    if (*unit == letter) return count * seconds;
+    if (count && text.back() == letter) return *count * seconds;
   }
   return std::nullopt;
 }

@@ -130,6 +130,15 @@ void MakeFolders(const Path& path) {
   if (error) Fail(Failure::kSystem, "{}: {}", Printable(path.native()), error.message());
 }
 
+void MakePrivateFolder(const Path& path) {
+  MakeFolders(path.parent_path());
+  if (mkdir(path.c_str(), 0700) != 0 && errno != EEXIST) FailWithErrno(Failure::kSystem, Printable(path.native()));
+}
+
+bool IsWithin(const Path& path, const Path& folder) {
+  return std::mismatch(folder.begin(), folder.end(), path.begin(), path.end()).first == folder.end();
+}
+
 File ClaimDataFolder(const Path& path) {
   MakeFolders(path);
   File folder = File::Open(path);

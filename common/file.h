@@ -53,6 +53,10 @@ std::string ReadFile(const Path& path, Failure if_unreadable = Failure::kSystem)
 void WriteFile(const Path& path, Text text, mode_t mode = 0666);
 
 void MakeFolders(const Path& path);
+void MakePrivateFolder(const Path& path);
+
+// Whether `path` is `folder` or lies below it, by their spelling alone.
+bool IsWithin(const Path& path, const Path& folder);
 
 // Makes a daemon's data folder, private to its user. No other process can claim it while the
 // returned file stays open.

@@ -4,7 +4,6 @@
 #include <grpc/support/log.h>
 #include <spdlog/spdlog.h>
 
-#include <charconv>
 
 #include "common/text.h"
 
@@ -67,10 +66,7 @@ void Admit(const grpc::ServerContext& context, std::initializer_list<Role> calle
 
 const std::string& CheckedAddress(Text option, const std::string& address) {
   const size_t colon = address.rfind(':');
-  const Text digits = Text(address).substr(colon + 1);
-  uint16_t port = 0;
-  const auto [end, error] = std::from_chars(digits.data(), EndOf(digits), port);
-  if (colon == Text::npos || colon == 0 || error != std::errc() || end != EndOf(digits) ||
+  if (colon == Text::npos || colon == 0 || !ParseNumber<uint16_t>(address.substr(colon + 1)) ||
       Contains(address, "/")) {
     Fail(Failure::kUsage, "{}: '{}' is not HOST:PORT", option, Printable(address));
   }

@@ -92,8 +92,16 @@ int32_t TakeCodePoint(Text& text) {
   return code_point;
 }
 
+char* WriteCodePoint(int32_t code_point, char* to) {
+  size_t size = 0;
+  U8_APPEND_UNSAFE(reinterpret_cast<uint8_t*>(to), size, code_point);
+  return to + size;
+}
+
 std::string Printable(Text text) {
-  std::string result;
+  const auto* odd = std::ranges::find_if(text, [](char c) { return c < ' ' || c > '~'; });
+  std::string result(text.begin(), odd);
+  text.remove_prefix(result.size());
   while (!text.empty()) {
     const char* begin = text.data();
     const int32_t code_point = TakeCodePoint(text);
@@ -130,9 +138,12 @@ std::string Excerpt(Text text, size_t width) {
   return fmt::format("{}…", Between(printable.data(), cut));
 }
 
-std::string WithCommas(uint64_t number) {
-  if (number < 1000) return std::to_string(number);
-  return fmt::format("{},{:03}", WithCommas(number / 1000), number % 1000);
+std::string WithCommas(std::string number) {
+  const size_t begin = number.starts_with('-') ? 1 : 0;
+  const size_t end = std::min(number.find('.'), number.size());
+  if (!std::ranges::all_of(number.substr(begin, end - begin), IsDigit)) return number;
+  for (size_t at = end; at > begin + 3;) number.insert(at -= 3, ",");
+  return number;
 }
 
 std::string Plural(uint64_t count, Text noun) {

@@ -5,6 +5,8 @@
 #include <vector>
 
 #include "common/bytes.h"
+#include <charconv>
+#include <optional>
 
 namespace logmill {
 
@@ -42,9 +44,16 @@ inline Text TakeUntil(Text& text, char separator) {
   return head;
 }
 
+// The number that is all of `text`, if its type can hold it.
+template <typename Number>
+std::optional<Number> ParseNumber(Text text) {
+  Number number{};
+  const auto [end, error] = std::from_chars(text.data(), EndOf(text), number);
+  return error == std::errc() && end == EndOf(text) ? std::optional(number) : std::nullopt;
+}
+
 // Whether any byte is below `limit`, which is at most 128.
 inline bool HasByteBelow(Text text, uint8_t limit) {
-  constexpr uint64_t kOnes = 0x0101010101010101;
   const auto below = [&](size_t at) {
     const auto word = Load<uint64_t>(text.data() + at);
     return (word - kOnes * limit) & ~word & (kOnes << 7);
@@ -72,6 +81,7 @@ std::string Unescape(Text text);
 // Removes one character from the front of `text`. For a byte that starts none in UTF-8, removes
 // that byte and returns a negative number.
 int32_t TakeCodePoint(Text& text);
+char* WriteCodePoint(int32_t code_point, char* to);  // Returns the end.
 
 // Safe for a terminal: control characters and bytes that are not UTF-8 become `\xNN`.
 std::string Printable(Text text);
@@ -84,7 +94,9 @@ size_t DisplayWidth(Text text);
 // Printable, and cut with an ellipsis to at most `width` columns.
 std::string Excerpt(Text text, size_t width = 100);
 
-std::string WithCommas(uint64_t number);
+// "-1,234.5". Text that is no number stays as it is.
+std::string WithCommas(std::string number);
+inline std::string WithCommas(uint64_t number) { return WithCommas(std::to_string(number)); }
 std::string Plural(uint64_t count, Text noun);  // "1 file", "2,000 files"
 
 // "; did you mean 'url'?", or nothing if no name is near.

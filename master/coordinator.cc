@@ -54,17 +54,17 @@ std::string Explain(const StageFailure& failure, int job, const StagePlan& stage
 
 }  // namespace
 
-Actions Coordinator::Submit(pb::Submission submission, const std::vector<pb::Pick>& picks,
+Actions Coordinator::Submit(pb::Submission submission, StagePlan stages, const std::vector<pb::Pick>& picks,
                             Instant submitted_at, Instant now) {
-  StagePlan plan = PlanStages(submission.plan());
+  
   for (pb::Scan& scan : *submission.mutable_plan()->mutable_scans()) scan.clear_extents();
   for (int job = 0; job < submission.plan().jobs_size(); ++job) submission.add_results();
-  event::Submitted submitted{submission.status().id(), std::move(plan.specs), {}, {}};
+  event::Submitted submitted{submission.status().id(), std::move(stages.specs), {}, {}};
   Running& running =
       running_
           .insert_or_assign(
               submitted.submission,
-              Running{std::move(submission), std::move(plan), Activity(submitted_at), {}})
+              Running{std::move(submission), std::move(stages), Activity(submitted_at), {}})
           .first->second;
 
   for (const pb::Pick& pick : picks) {
@@ -121,11 +121,16 @@ void Coordinator::Note(const pb::Headway& headway) {
     running_.at(attempt->submission).activity.NoteHeadway(attempt->task, headway);
 }
 
+const pb::Status* Coordinator::StatusOf(const std::string& id) {
+const auto found = running_.find(id);
+if (found == running_.end()) return nullptr;
+UpdateStatus(found->second, *scheduler_.GraphOf(id), /*cancelled=*/false);
+return &found->second.record.status();
+}
+
 std::optional<pb::Submission> Coordinator::Find(const std::string& id, bool whole, Instant now) {
-  const auto found = running_.find(id);
-  if (found == running_.end()) return std::nullopt;
-  Running& running = found->second;
-  UpdateStatus(running, *scheduler_.GraphOf(id), false);
+if (StatusOf(id) == nullptr) return std::nullopt;
+const Running& running = running_.at(id);
   pb::Submission submission = whole ? running.record : pb::Submission();
   *submission.mutable_status() = running.record.status();
   running.activity.ListAttempts(whole, now, submission);

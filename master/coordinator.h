@@ -24,9 +24,9 @@ class Coordinator {
  public:
   Coordinator(AttemptId first_attempt, Instant now) : scheduler_(first_attempt, now) {}
 
-  // `submission` has its id and plan, and `picks` are what earlier masters saved of it. Throws, and
-  // changes nothing, if the plan is malformed.
-  [[nodiscard]] Actions Submit(pb::Submission submission, const std::vector<pb::Pick>& picks,
+  // `submission` has its id and plan, which `stages` are made from. `picks` are what earlier masters
+  // saved of it.
+  [[nodiscard]] Actions Submit(pb::Submission submission, StagePlan stages, const std::vector<pb::Pick>& picks,
                                Instant submitted_at, Instant now);
   // Throws, and changes nothing, if the report is malformed.
   [[nodiscard]] Actions Finish(const pb::Report& report, Instant now);
@@ -36,7 +36,10 @@ class Coordinator {
 
   void Note(const pb::Headway& headway);
 
-  // The status, and the attempts that run or went wrong; if `whole`, all that is known. Nothing
+  // Null once the submission has ended. It lasts until the next call.
+  [[nodiscard]] const pb::Status* StatusOf(const std::string& id);
+
+// The status, and the attempts that run or went wrong; if `whole`, all that is known. Nothing
   // once the submission has ended.
   [[nodiscard]] std::optional<pb::Submission> Find(const std::string& id, bool whole, Instant now);
   [[nodiscard]] size_t running() const { return running_.size(); }

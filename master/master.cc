@@ -50,7 +50,7 @@ Master::Master(const Path& data_dir, int64_t keep_results_seconds)
       store_.PinUpload(id);
       results_.Open(id);
       const std::chrono::seconds age(UnixSeconds() - submission.status().submitted_at());
-      Carry(coordinator_.Submit(submission, picks, Now() - age, Now()));
+      Carry(coordinator_.Submit(submission, PlanStages(submission.plan()), picks, Now() - age, Now()));
     }
   });
 }
@@ -88,12 +88,12 @@ void Master::Submit(const pb::SubmitRequest& request) {
       Fail(Failure::kBadInput, "the cluster has no live workers; see: logmill workers");
     submission.mutable_plan()->set_reducers(static_cast<uint32_t>(roster_.CountAlive()));
     // What is malformed must not be saved, or every restart would meet it.
-    PlanStages(submission.plan());
+    StagePlan stages = PlanStages(submission.plan());
     results_.Open(id);
     state_.Save(submission);
     store.PinUpload(id);
     spdlog::info("submission {}: {}", id, Excerpt(request.command(), 200));
-    Carry(coordinator_.Submit(std::move(submission), {}, Now(), Now()));
+    Carry(coordinator_.Submit(std::move(submission), std::move(stages), {}, Now(), Now()));
   });
 }
 
@@ -127,8 +127,7 @@ std::vector<pb::Status> Master::ListSubmissions() {
   strand_.Run([&] {
     all = state_.NewestFirst();
     for (pb::Status& status : all) {
-      if (const auto running = coordinator_.Find(status.id(), false, Now()))
-        status = running->status();
+      if (const pb::Status* running = coordinator_.StatusOf(status.id())) status = *running;
     }
   });
   return all;

@@ -3,12 +3,12 @@
 #include <spdlog/spdlog.h>
 
 #include <cerrno>
-#include <charconv>
 #include <set>
 
 #include "common/duration.h"
 #include "common/ids.h"
 #include "common/memory.h"
+#include "common/text.h"
 
 namespace logmill {
 
@@ -42,12 +42,12 @@ void BlockStore::Scan(bool sealed) {
   for (const fs::directory_entry& upload : fs::directory_iterator(folder)) {
     for (const fs::directory_entry& file : fs::directory_iterator(upload, ignored)) {
       const std::string name = file.path().filename();
-      uint32_t block = 0;
       const bool long_corrupt = name.ends_with(".corrupt") &&
                                 UnixSeconds() - File::Open(file).Stat().st_ctime > kCorruptKept;
       if (Draft::IsName(name) || long_corrupt) fs::remove(file, ignored);
-      if (std::from_chars(name.data(), EndOf(name), block).ptr != EndOf(name)) continue;
-      blocks_[{upload.path().filename(), block}] = {file.file_size(), sealed};
+      const std::optional<uint32_t> block = ParseNumber<uint32_t>(name);
+if (!block) continue;
+blocks_[{upload.path().filename(), *block}] = {file.file_size(), sealed};
       bytes_ += file.file_size();
     }
     fs::remove(upload, ignored);  // If it is empty.

@@ -71,7 +71,7 @@ void OwnLogs::CheckInside(const std::string& path, const std::string& name) cons
   const auto holds = [&](const std::string& folder) {
     const Path root = fs::canonical(folder, error);
     return !error &&
-           std::mismatch(root.begin(), root.end(), real.begin(), real.end()).first == root.end();
+           IsWithin(real, root);
   };
   if (std::ranges::none_of(allowed_, holds))
     Fail(Failure::kBadInput, "{}: this leads outside the --allow folders", Printable(name));

@@ -1,12 +1,12 @@
 #include "client/output/chart_parts.h"
 
-#include <charconv>
 #include <cmath>
 
 #include <fmt/format.h>
 #include "client/output/gnuplot.h"
 #include "common/text.h"
 #include "engine/expr/query.h"
+#include "engine/rows/row_codec.h"
 
 namespace logmill {
 namespace {
@@ -40,11 +40,11 @@ set style fill solid 1 noborder
 unset key
 )gp";
 
-ResultShape::ResultShape(const pb::Job& job) : keys(Query(job).key_count()) {
+ResultShape::ResultShape(const pb::Job& job) : names(ColumnNames(job.layout())), keys(Query(job).key_count()) {
   const auto is_number = [&](size_t column) {
     return job.layout().columns(static_cast<int>(column)).type() == pb::RowLayout::NUMBER;
   };
-  for (const pb::RowLayout::Column& column : job.layout().columns()) names.push_back(column.name());
+  
   has_period = keys > 0 && names[0] == "period";
   has_numeric_key = keys == 1 && is_number(0);
   for (size_t column = keys; column < names.size() && values.size() < kMostValues; ++column) {
@@ -61,11 +61,8 @@ std::string ResultShape::KeyNames(size_t first) const {
 }
 
 double NumberIn(Text cell) {
-  double number = NAN;
-  return std::from_chars(cell.data(), EndOf(cell), number).ptr == EndOf(cell) &&
-                 std::isfinite(number)
-             ? number
-             : NAN;
+  const double number = ParseNumber<double>(cell).value_or(NAN);
+return std::isfinite(number) ? number : NAN;
 }
 
 double StartOf(Text period) {

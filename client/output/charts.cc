@@ -77,7 +77,7 @@ Chart Bars(const ChartSource& source) {
       high = std::max(high, value);
       chart.script +=
           fmt::format("set label {} at {:e},{} offset 0.5,0\n",
-                      GnuplotString(GroupDigits(values[i][row])), std::max(value, 0.0), row);
+                      GnuplotString(WithCommas(values[i][row])), std::max(value, 0.0), row);
     }
     const double span = high > low ? high - low : 1;
     chart.script +=
@@ -261,7 +261,7 @@ Chart Histogram(const ChartSource& source) {
   std::vector<Point> bins;
   Labels labels;
   for (const double edge : edges) {
-    labels.emplace_back(GroupDigits(fmt::format("{:.12g}", edge)), bins.size());
+    labels.emplace_back(WithCommas(fmt::format("{:.12g}", edge)), bins.size());
     bins.push_back({static_cast<double>(bins.size()) + 0.5, 0});
   }
   for (const Point& value : values)

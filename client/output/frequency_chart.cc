@@ -79,8 +79,7 @@ std::string Script(const UrlsByHits& distribution) {
 }  // namespace
 
 std::pair<size_t, size_t> FrequencyColumns(const pb::RowLayout& layout) {
-  Names names;
-  for (const auto& column : layout.columns()) names.push_back(column.name());
+  const Names names = ColumnNames(layout);
   const std::optional<size_t> hits = IndexOf(names, "hits");
   const std::optional<size_t> urls = IndexOf(names, "urls");
   if (!hits || !urls)

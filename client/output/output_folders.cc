@@ -45,19 +45,14 @@ OutputFolders::Outermost::Outermost(const Path& folder)
       draft(IsInStore(folder.native()) ? SpillFolder() / "output" : folder),
       discard([this] { draft.Discard(); }) {
   // It would be there for all to read in a shared temporary folder.
-  if (IsInStore(folder.native()) && mkdir(draft.path().c_str(), 0700) != 0)
-    FailWithErrno(Failure::kSystem, Printable(SpillFolder().native()));
+  if (IsInStore(folder.native())) MakePrivateFolder(draft.path());
 }
 
 OutputFolders::OutputFolders(const std::vector<Path>& folders) {
   for (const Path& folder : folders) drafts_[Normalised(folder)];
   // In this order, a folder comes right before those inside it.
   for (auto& [folder, draft] : drafts_) {
-    const auto is_inside = [&target = folder](const Outermost& outer) {
-      return std::mismatch(outer.target.begin(), outer.target.end(), target.begin(), target.end())
-                 .first == outer.target.end();
-    };
-    if (outermost_.empty() || !is_inside(outermost_.back())) outermost_.emplace_back(folder);
+    if (outermost_.empty() || !IsWithin(folder, outermost_.back().target)) outermost_.emplace_back(folder);
     draft = (outermost_.back().draft.path() / folder.lexically_relative(outermost_.back().target))
                 .lexically_normal();
     MakeFolders(draft);

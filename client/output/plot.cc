@@ -87,8 +87,7 @@ void DrawPlot(const Outcome& outcome, int job, ThreadPool& pool) {
 
   const Draft folder(SpillFolder() / "plot");
   const OnInterrupt discard([&] { folder.Discard(); });
-  if (mkdir(folder.path().c_str(), 0700) != 0)
-    FailWithErrno(Failure::kSystem, Printable(SpillFolder().native()));
+  MakePrivateFolder(folder.path());
   WriteFile(folder.path() / "script",
             Preamble(chart, is_svg) + (is_svg ? SafeForSvg(chart.script) : chart.script));
   if (const std::string problem = RunGnuplot(folder.path(), {"script"}); !problem.empty())

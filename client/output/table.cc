@@ -58,14 +58,6 @@ std::string Line(const std::vector<Heading>& headings, const std::vector<size_t>
 
 }  // namespace
 
-std::string GroupDigits(std::string number) {
-  const size_t end = std::min(number.find('.'), number.size());
-  if (!std::all_of(number.begin(), number.begin() + static_cast<ptrdiff_t>(end), IsDigit))
-    return number;
-  for (size_t at = end; at > 3;) number.insert(at -= 3, ",");
-  return number;
-}
-
 std::string Table(const std::vector<Heading>& headings, std::vector<std::vector<std::string>> rows,
                   std::optional<size_t> width, std::optional<size_t> barred) {
   const bool has_bars =
@@ -76,7 +68,7 @@ std::string Table(const std::vector<Heading>& headings, std::vector<std::vector<
   std::vector<size_t> widths(headings.size());
   for (std::vector<std::string>& row : rows) {
     for (size_t i = 0; i < row.size(); ++i) {
-      row[i] = Printable(headings[i].numeric ? GroupDigits(row[i]) : row[i]);
+      row[i] = Printable(headings[i].numeric ? WithCommas(row[i]) : row[i]);
       widths[i] = std::max(widths[i], DisplayWidth(row[i]));
     }
   }

@@ -16,6 +16,5 @@ struct Heading {
 std::string Table(const std::vector<Heading>& headings, std::vector<std::vector<std::string>> rows,
                   std::optional<size_t> width, std::optional<size_t> barred = std::nullopt);
 
-std::string GroupDigits(std::string number);
 
 }  // namespace logmill

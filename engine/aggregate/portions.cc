@@ -9,8 +9,8 @@ using Visit = std::function<void(Partition&, const Partition&)>;
 
 constexpr int kHashBits = 32;
 constexpr int kMostBitsAtOnce = 5;
-constexpr size_t kPortionsHeld =
-    4;  // Up to here, dividing a partition needs no second trip to disk.
+// Up to here, dividing a partition needs no second trip to disk.
+constexpr size_t kPortionsHeld = 4;
 
 // Uses up `whole`, so that its pages are freed as the parts fill.
 template <typename Choose>

@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include <charconv>
 
 #include "common/error.h"
 #include "common/text.h"
@@ -56,12 +55,8 @@ void CheckCall(const Syntax& call) {
 }
 
 size_t Depth(const Syntax& argument) {
-  size_t depth = 0;
-  const Text text = argument.text;
-  if (argument.kind != Kind::kNumber ||
-      std::from_chars(text.data(), EndOf(text), depth).ptr != EndOf(text) || depth == 0) {
-    argument.place.Refuse("expected a whole number from 1 up");
-  }
+  const size_t depth = ParseNumber<size_t>(argument.text).value_or(0);
+ if (argument.kind != Kind::kNumber || depth == 0) argument.place.Refuse("expected a whole number from 1 up");
   return depth;
 }
 

@@ -2,7 +2,6 @@
 
 #include <arpa/inet.h>
 #include <unicode/uchar.h>
-#include <unicode/utf8.h>
 
 #include <array>
 
@@ -75,9 +74,7 @@ Text Lowered(Text text, Arena& arena) {
       } else if (const int32_t code_point = TakeCodePoint(text); code_point < 0) {
         *to++ = first;
       } else {
-        size_t size = 0;
-        U8_APPEND_UNSAFE(reinterpret_cast<uint8_t*>(to), size, u_tolower(code_point));
-        to += size;
+        to = WriteCodePoint(u_tolower(code_point), to);
       }
     }
     return to;

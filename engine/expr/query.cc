@@ -4,6 +4,7 @@
 
 #include "common/error.h"
 #include "common/text.h"
+#include "engine/rows/row_codec.h"
 
 namespace logmill {
 namespace {
@@ -57,12 +58,7 @@ std::string Spelling(const Syntax& syntax) {
 }
 
 void AddColumn(pb::RowLayout& layout, const NamedSyntax& column, bool numeric) {
-  for (const pb::RowLayout::Column& earlier : layout.columns()) {
-    if (earlier.name() == column.name) {
-      column.syntax.place.Refuse(
-          fmt::format("two columns are called '{}'; rename one with 'as'", Printable(column.name)));
-    }
-  }
+  if (IndexOf(ColumnNames(layout), column.name)) { column.syntax.place.Refuse( fmt::format("two columns are called '{}'; rename one with 'as'", Printable(column.name))); }
   if (static_cast<size_t>(layout.columns_size()) == kMaxColumns) {
     column.syntax.place.Refuse(fmt::format("a result has at most {} columns", kMaxColumns));
   }
@@ -73,8 +69,7 @@ void AddColumn(pb::RowLayout& layout, const NamedSyntax& column, bool numeric) {
 
 // What --sort names, then the period, the first aggregate descending, and the keys.
 void AddOrder(const pb::JobOptions& options, size_t key_count, pb::RowLayout& layout) {
-  Names names;
-  for (const pb::RowLayout::Column& column : layout.columns()) names.push_back(column.name());
+  const Names names = ColumnNames(layout);
   std::vector<bool> ordered(names.size());
   const auto add = [&](size_t column, bool descending) {
     if (ordered[column]) return;

@@ -7,6 +7,9 @@
 
 namespace logmill {
 
+// The text of a batch is read several times over, so it should fit the first-level cache.
+inline constexpr size_t kBatchBytes = 32 << 10;
+
 // Indexes into the columns of a batch, ascending.
 using Rows = std::vector<uint32_t>;
 

@@ -13,13 +13,15 @@
 namespace logmill {
 namespace {
 
-// The text of a batch is read several times over, so it should fit the first-level cache.
-constexpr size_t kBatchBytes = 32 << 10;
+bool HasColumns(const pb::Format& format) {
+  return format.parser() == pb::Format::DELIMITED || format.parser() == pb::Format::CSV;
+}
 
 std::unique_ptr<Parser> MakeParser(const pb::Format& format) {
   if ((format.parser() == pb::Format::TEMPLATE || format.parser() == pb::Format::REGEX) &&
       format.patterns().empty())
     Fail(Failure::kBadInput, "the plan has a format without its pattern");
+if (HasColumns(format) && format.delimiter().empty()) Fail(Failure::kBadInput, "the plan has an empty delimiter");
   switch (format.parser()) {
     case pb::Format::TEMPLATE:
       return MakeTemplateParser(format);
@@ -62,7 +64,7 @@ BatchReader::BatchReader(const pb::Format& format, const Names& wanted)
       has_quoting_(format.parser() == pb::Format::CSV),
       has_comments_(IsWebLog(format)),
       has_syslog_prefix_(format.syslog()),
-      positional_(has_quoting_ || format.parser() == pb::Format::DELIMITED),
+      positional_(HasColumns(format)),
       delimiter_(format.delimiter()),
       parser_(MakeParser(format)),
       mapper_(
@@ -96,7 +98,7 @@ void BatchReader::SplitRecords(Text& text) {
   const size_t found = has_rows_ ? 0
                        : has_quoting_
                            ? FindPlainCsvRecords(window, delimiter_, line_ends_)
-                           : FindLineEnds(window, RoomFor(window.size() + 65, line_ends_));
+                           : FindLineEnds(window, line_ends_);
   batch_.plain_quotes = found > 0;
   TakeLines(text, found);
   while (found == 0 && text.size() > leave) batch_.lines.push_back(TakeRecord(text));

@@ -39,16 +39,16 @@ size_t CsvRecordEnd(Text text, Text delimiter) {
 
 size_t FindPlainCsvRecords(Text text, Text delimiter, std::vector<uint32_t>& ends) {
   return delimiter.size() == 1
-             ? FindCsvRecordEnds(text, delimiter[0], RoomFor(text.size() + 65, ends))
+             ? FindCsvRecordEnds(text, delimiter[0], ends)
              : 0;
 }
 
 size_t WholeCsvRecords(Text text, Text delimiter) {
-  constexpr size_t kWindow = 32 << 10;
+  
   if (!Contains(text, "\"")) return text.rfind('\n') + 1;
   std::vector<uint32_t> ends;
   for (size_t whole = 0;;) {
-    const size_t count = FindPlainCsvRecords(text.substr(whole, kWindow), delimiter, ends);
+    const size_t count = FindPlainCsvRecords(text.substr(whole, kBatchBytes), delimiter, ends);
     const size_t end = count > 0 ? ends[count - 1] : CsvRecordEnd(text.substr(whole), delimiter);
     if (end == Text::npos) return whole;
     whole += end + 1;

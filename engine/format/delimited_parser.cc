@@ -1,5 +1,4 @@
 // Columns between delimiters: plain delimited text, CSV, and W3C logs.
-#include <charconv>
 #include <map>
 
 #include "common/error.h"
@@ -17,9 +16,7 @@ class DelimitedParser final : public Parser {
   explicit DelimitedParser(const pb::Format& format)
       : format_(format),
         quoted_(format.parser() == pb::Format::CSV),
-        starts_with_date_(format.directives() && IndexOf(format.columns(), "date") == 0) {
-    if (format.delimiter().empty()) Fail(Failure::kBadInput, "the plan has an empty delimiter");
-  }
+        starts_with_date_(format.directives() && IndexOf(format.columns(), "date") == 0) {}
 
   [[nodiscard]] bool Offers(Text name) const override { return PositionOf(name).has_value(); }
 
@@ -56,11 +53,8 @@ class DelimitedParser final : public Parser {
  private:
   [[nodiscard]] std::optional<size_t> PositionOf(Text name) const {
     if (const std::optional<size_t> named = IndexOf(format_.columns(), name)) return named;
-    uint16_t position = 0;
     if (!TakePrefix(name, "c")) return std::nullopt;
-    const auto [end, error] = std::from_chars(name.data(), EndOf(name), position);
-    if (error != std::errc() || end != EndOf(name)) return std::nullopt;
-    return position;
+return ParseNumber<uint16_t>(name);
   }
 
   bool IsRecord(Batch& batch, uint32_t row) const {

@@ -1,10 +1,10 @@
 #include "engine/format/json_string.h"
 
 #include <unicode/utf16.h>
-#include <unicode/utf8.h>
 
 #include <charconv>
 #include "engine/format/vector_scan.h"
+#include "common/text.h"
 
 namespace logmill {
 namespace {
@@ -16,12 +16,6 @@ int32_t CodeUnitAt(Text text) {
       text.size() >= 6 && text.starts_with("\\u") &&
       std::from_chars(text.data() + 2, text.data() + 6, unit, 16).ptr == text.data() + 6;
   return read ? unit : -1;
-}
-
-char* WriteUtf8(int32_t code_point, char* to) {
-  size_t size = 0;
-  U8_APPEND_UNSAFE(reinterpret_cast<uint8_t*>(to), size, code_point);
-  return to + size;
 }
 
 }  // namespace
@@ -48,10 +42,10 @@ char* UnescapeJson(Text text, char* to) {
       *to++ = "\"\\/\b\f\n\r\t"[simple];
       text.remove_prefix(2);
     } else if (unit >= 0 && !U16_IS_SURROGATE(unit)) {
-      to = WriteUtf8(unit, to);
+      to = WriteCodePoint(unit, to);
       text.remove_prefix(6);
     } else if (unit >= 0 && U16_IS_LEAD(unit) && U16_IS_TRAIL(CodeUnitAt(text.substr(6)))) {
-      to = WriteUtf8(U16_GET_SUPPLEMENTARY(unit, CodeUnitAt(text.substr(6))), to);
+      to = WriteCodePoint(U16_GET_SUPPLEMENTARY(unit, CodeUnitAt(text.substr(6))), to);
       text.remove_prefix(12);
     } else {
       *to++ = '\\';

@@ -1,7 +1,6 @@
 #include "engine/format/line_template.h"
 
 #include <array>
-#include <charconv>
 
 #include "common/error.h"
 #include "common/text.h"
@@ -90,9 +89,7 @@ void LineTemplate::ReadPattern(Text pattern) {
     }
     Step& step = steps_.emplace_back();
     step.name = name;
-    uint8_t min_size = 0;
-    std::from_chars(width.data(), EndOf(width), min_size);
-    step.min_size = std::min<size_t>(min_size, kPadding / 4);
+    step.min_size = std::min<size_t>(ParseNumber<uint8_t>(width).value_or(0), kPadding / 4);
   }
 }
 

@@ -20,7 +20,6 @@ Request SplitAnyRequest(Text line);
 // The same, but quick for a line like "GET /a HTTP/1.1": it reads eight bytes at each end, and has
 // no branch that a POST among the GETs would mispredict.
 [[gnu::always_inline]] inline Request SplitRequest(Text line) {
-  constexpr uint64_t kOnes = 0x0101010101010101;
   constexpr uint64_t kHighBits = kOnes << 7;
   constexpr Text kUsualEnd = " HTTP/1.1";
   if (line.size() < Text("GET /").size() + kUsualEnd.size()) return SplitAnyRequest(line);

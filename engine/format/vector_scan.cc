@@ -203,8 +203,8 @@ void ReadShaped(const Step& step, std::span<const Text> lines, const char** curs
   const ptrdiff_t to_end = step.may_end ? std::ssize(closer) : PTRDIFF_MAX;
 
   std::array<uint64_t, kAtOnce> masks;
-  std::array<uint32_t, kAtOnce>
-      doubted;  // No call in the loop, so that the above stay in registers.
+  // With no call in the loop, the above stay in registers.
+std::array<uint32_t, kAtOnce> doubted;
   for (size_t first = 0; first < lines.size(); first += kAtOnce) {
     const size_t last = std::min(first + kAtOnce, lines.size());
     for (size_t i = first; i < last; ++i) {
@@ -386,8 +386,12 @@ size_t CopyUntilBackslash(Text text, char* to) {
   return HWY_DYNAMIC_DISPATCH(CopyUntilBackslash)(text, to);
 }
 
-size_t FindLineEnds(Text text, uint32_t* offsets) {
-  return HWY_DYNAMIC_DISPATCH(FindLineEnds)(text, offsets);
+// The last vector may find more in the padding, and one more than there are may be written.
+static uint32_t* RoomForOffsets(Text text, std::vector<uint32_t>& offsets) {
+  return RoomFor(text.size() + 64 + 1, offsets);
+}
+
+size_t FindLineEnds(Text text, std::vector<uint32_t>& offsets) { return HWY_DYNAMIC_DISPATCH(FindLineEnds)(text, RoomForOffsets(text, offsets));
 }
 
 void ReadSteps(std::span<const Step> steps, std::span<const Text> lines, const char** cursors,
@@ -395,8 +399,7 @@ void ReadSteps(std::span<const Step> steps, std::span<const Text> lines, const c
   HWY_DYNAMIC_DISPATCH(ReadSteps)(steps, lines, cursors, values, doubtful);
 }
 
-size_t FindCsvRecordEnds(Text text, char delimiter, uint32_t* offsets) {
-  return HWY_DYNAMIC_DISPATCH(FindCsvRecordEnds)(text, delimiter, offsets);
+size_t FindCsvRecordEnds(Text text, char delimiter, std::vector<uint32_t>& offsets) { return HWY_DYNAMIC_DISPATCH(FindCsvRecordEnds)(text, delimiter, RoomForOffsets(text, offsets));
 }
 
 void ReadColumn(Delimiter delimiter, size_t skip, std::span<const Text> lines, const char** cursors,

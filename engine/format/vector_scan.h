@@ -12,11 +12,11 @@ namespace logmill {
 // For measuring what a machine without it would do. Call it before any work.
 void DoWithoutAvx512();
 
-// Writes the offset of each '\n', and returns how many. `offsets` has room for `text.size() + 65`.
-size_t FindLineEnds(Text text, uint32_t* offsets);
+// Writes the offset of each '\n' at the front of `offsets`, and returns how many.
+size_t FindLineEnds(Text text, std::vector<uint32_t>& offsets);
 
 // The same for those outside quotes, as far as the first quote that opens in the middle of a field.
-size_t FindCsvRecordEnds(Text text, char delimiter, uint32_t* offsets);
+size_t FindCsvRecordEnds(Text text, char delimiter, std::vector<uint32_t>& offsets);
 
 // Reads the steps in every line whose cursor is not null, each into its one of `values` unless that
 // is null. The later values of a line that ends are absent. A line that needs a closer look is

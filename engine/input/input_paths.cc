@@ -19,13 +19,7 @@ class Expander {
       : options_(options), check_(check) {}
 
   void AddInput(const std::string& input) {
-    std::error_code ignored;
-    const std::vector<std::string> paths = IsGlob(input) && !std::filesystem::exists(input, ignored)
-                                               ? Glob(input)
-                                               : std::vector{input};
-    if (paths.empty())
-      Fail(Failure::kBadInput, "{}: no file matches this pattern", Printable(input));
-    for (const std::string& path : paths) Add(path, false);
+    for (const std::string& path : PathsNamedBy(input)) Add(path, false);
   }
 
   std::vector<InputPath> Finish() && {
@@ -107,6 +101,13 @@ std::vector<std::string> Glob(const std::string& pattern) {
   if (status != 0)
     Fail(Failure::kBadInput, "{}: a folder in this pattern cannot be read", Printable(pattern));
   return {found.gl_pathv, found.gl_pathv + found.gl_pathc};
+}
+
+std::vector<std::string> PathsNamedBy(const std::string& typed) {
+  if (std::error_code ignored; !IsGlob(typed) || std::filesystem::exists(typed, ignored)) return {typed};
+  std::vector<std::string> paths = Glob(typed);
+  if (paths.empty()) Fail(Failure::kBadInput, "{}: no file matches this pattern", Printable(typed));
+  return paths;
 }
 
 std::vector<InputPath> ExpandInputs(const pb::JobOptions& options, const PathCheck& check) {

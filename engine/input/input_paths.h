@@ -30,5 +30,7 @@ void CheckNoTwins(const std::vector<InputPath>& files);
 
 // The paths that match a pattern; there may be none.
 std::vector<std::string> Glob(const std::string& pattern);
+// A path as it is, or the matches of a pattern. Throws if there are none.
+std::vector<std::string> PathsNamedBy(const std::string& typed);
 
 }  // namespace logmill

@@ -139,6 +139,12 @@ class CellReader {
 
 }  // namespace
 
+std::vector<std::string> ColumnNames(const pb::RowLayout& layout) {
+  std::vector<std::string> names;
+  for (const pb::RowLayout::Column& column : layout.columns()) names.push_back(column.name());
+  return names;
+}
+
 RowCodec::RowCodec(const pb::RowLayout& layout) {
   if (layout.order_size() != layout.columns_size()) FailOnCorruptData();
   for (const pb::RowLayout::Order& order : layout.order()) {

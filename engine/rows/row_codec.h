@@ -4,11 +4,14 @@
 #include <vector>
 
 #include "common/decimal.h"
+#include <string>
 
 namespace logmill {
 namespace pb {
 class RowLayout;
 }
+
+std::vector<std::string> ColumnNames(const pb::RowLayout& layout);
 
 // One value of a row on its way in: a key's text, or an aggregate's number.
 struct Cell {

@@ -58,7 +58,7 @@ TEST_P(VectorTarget, FindsLineEnds) {
       if (text[i] == '\n') expected.push_back(i);
     }
     std::vector<uint32_t> found(text.size() + 65);
-    found.resize(FindLineEnds(Padded(text), found.data()));
+    found.resize(FindLineEnds(Padded(text), found));
     ASSERT_EQ(found, expected) << text;
   }
 }
@@ -87,7 +87,7 @@ TEST_P(VectorTarget, ReadsCsvAsTheScalarCodeDoes) {
         ReplaceAll(RandomText(round % 2 == 0 ? ",\n\"" : ",\nq"), "q", R"(,"a,\n""b")");
     std::vector<uint32_t> ends(text.size() + 65);
     const Text padded = Padded(text);
-    ends.resize(FindCsvRecordEnds(padded, ',', ends.data()));
+    ends.resize(FindCsvRecordEnds(padded, ',', ends));
     size_t begin = 0;
     for (const uint32_t end : ends) {
       ASSERT_EQ(begin + CsvRecordEnd(padded.substr(begin), ","), end) << text;

@@ -31,7 +31,7 @@ void Play(const pb::Submission& given) {
     submission.mutable_plan()->set_split_size(given.plan().split_size() | 1ULL << 58);
   Coordinator coordinator(1, {});
   Actions actions = coordinator.Apply(event::WorkerJoined{"w", 1, 1}, {});
-  actions = coordinator.Submit(submission, {}, {}, {});
+  actions = coordinator.Submit(submission, PlanStages(submission.plan()), {}, {}, {});
   for (int i = 0; i < kMostTasks && !actions.orders.empty(); ++i) {
     const pb::Task task = actions.orders.back().second.start();
     TryTask(task);
