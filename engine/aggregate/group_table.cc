@@ -93,12 +93,22 @@ template <typename Keys>
     hashes[i] = Keys::Hash(keys[picks[i]], secret_);
     index_.PrefetchSlot(static_cast<uint32_t>(hashes[i]));
   }
-  for (size_t i = 0; i < picks.size(); ++i) index_.PrefetchRecord(static_cast<uint32_t>(hashes[i]));
+  
+const size_t state_size = shape_.size();
+std::array<char*, kKeysAtOnce> guesses;
+for (size_t i = 0; i < picks.size(); ++i) {
+  guesses[i] = index_.Guess(static_cast<uint32_t>(hashes[i])).address();
+  __builtin_prefetch(guesses[i]);
+  __builtin_prefetch(guesses[i] + Record::kHeaderSize + state_size + Keys::kUsual - 1);
+}
 
-  const size_t state_size = shape_.size();
   size_t added = 0;
   for (size_t i = 0; i < picks.size(); ++i) {
     const Text key = keys[picks[i]];
+if (const Record guess(guesses[i]); guesses[i] != nullptr && Keys::Equal(key, guess.key(state_size))) [[likely]] {
+states[picks[i]] = guess.state();
+continue;
+}
     const auto add = [&] {
       ++added;
       return Add(hashes[i], key, 0);

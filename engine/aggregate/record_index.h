@@ -17,15 +17,17 @@ class RecordIndex {
 
   [[nodiscard]] size_t slots() const { return slots_.size(); }
 
-  // If they were not inlined, GCC would take these for calls without effect, and drop them.
+  // If it were not inlined, GCC would take it for a call without effect, and drop it.
   [[gnu::always_inline]] void PrefetchSlot(uint32_t hash) const {
     __builtin_prefetch(&slots_[hash & mask_]);
   }
 
-  [[gnu::always_inline]] void PrefetchRecord(uint32_t hash) const {
-    const uint64_t slot = slots_[hash & mask_];
-    __builtin_prefetch(RecordIn(slot).address());
-    __builtin_prefetch(RecordIn(slot + (63 << 16)).address());
+  // The record that a key with this hash most likely has, without a look at it. It may be null.
+  [[nodiscard]] Record Guess(uint32_t hash) const {
+    size_t at = hash & mask_;
+    while (static_cast<uint16_t>(slots_[at]) != hash >> 16 && slots_[at] != 0) [[unlikely]]
+      at = (at + 1) & mask_;
+    return RecordIn(slots_[at]);
   }
 
   // Returns the record with this key, or else indexes and returns `add()`. `Keys` is a class of

@@ -1,25 +1,16 @@
 // One JSON object on each line. Keys nest with dots.
-#include <simdjson.h>
-
 #include <array>
 
 #include "common/text.h"
 #include "engine/format/json_string.h"
 #include "engine/format/parser.h"
 #include "proto/plan.pb.h"
+#include "engine/format/json_index.h"
 
 namespace logmill {
 namespace {
 
-namespace json = simdjson::ondemand;
-
-constexpr size_t kMaxDepth = 64;
 constexpr size_t kMaxListed = 1000;
-constexpr auto kStartsValue = [] {
-  std::array<bool, 256> starts{};
-  for (const char c : Text("\"-0123456789tfn")) starts[static_cast<uint8_t>(c)] = true;
-  return starts;
-}();
 
 class JsonParser final : public Parser {
  public:
@@ -29,19 +20,20 @@ class JsonParser final : public Parser {
 
   [[nodiscard]] Names List(const Batch& sample) override {
     Names names;
-    Names of_line;
     Arena arena;
-    listed_ = &of_line;
-    StartBatch(sample);
+    StartBatch(sample, arena);
     for (const uint32_t row : sample.rows) {
+      Names of_line;
+      const auto list = [&](const KeyTrail& trail, Text value) {
+        if (of_line.size() < kMaxListed) of_line.push_back(trail.Path());
+        Take(trail, value);
+      };
       row_ = row;
-      of_line.clear();
-      if (!ReadLine(sample.lines[row], arena) || IsMessage()) continue;
+      if (!ReadLine(sample.lines[row], list) || IsMessage()) continue;
       for (const std::string& name : of_line) {
         if (names.size() < kMaxListed) AddName(names, name);
       }
     }
-    listed_ = nullptr;
     return names;
   }
 
@@ -58,18 +50,19 @@ class JsonParser final : public Parser {
     }
     keys_.resize(wanted.size());
     for (size_t i = 0; i < wanted.size(); ++i) {
-      keys_[i].path = wanted[i];
-      if (!wanted[i].empty())
-        keys_by_digest_[Digest(wanted[i].size(), wanted[i].back())].push_back(&keys_[i]);
+      keys_[i].path = ByteBuffer(wanted[i]);
+if (wanted[i].empty()) continue;
+keys_[i].next = std::exchange(keys_by_digest_[Digest(wanted[i].size(), wanted[i].back())], &keys_[i]);
     }
   }
 
   void Parse(Batch& batch, Column* columns) override {
-    StartBatch(batch);
+    StartBatch(batch, batch.arena);
+const auto take = [this](const KeyTrail& trail, Text value) { Take(trail, value); };
     KeepRows(batch.rows, [&](uint32_t row) {
       row_ = row;
       const Text line = batch.lines[row];
-      if (ReadLine(line, batch.arena)) return !IsMessage();
+      if (ReadLine(line, take)) return !IsMessage();
       if (!has_messages_ || Trim(line).starts_with('{') || !IsPlainMessage(line)) {
         batch.Reject(row, "not a whole JSON object");
       }
@@ -82,15 +75,19 @@ class JsonParser final : public Parser {
 
  private:
   struct Key {
-    std::string path;
-    std::vector<Text> values;
+    ByteBuffer path;
+Key* next = nullptr;  // With the same digest.
+std::vector<Text> values;
     bool seen = false;  // In this batch. Most keys are other producers' and never are.
   };
 
-  void StartBatch(const Batch& batch) {
+  void StartBatch(const Batch& batch, Arena& arena) {
+arena_ = &arena;
     height_ = batch.lines.size();
     for (Key& key : keys_) key.seen = false;
-  }
+if (batch.rows.empty()) return;
+of_batch_.Index(Between(batch.lines[batch.rows.front()].data(), EndOf(batch.lines[batch.rows.back()])));
+}
 
   // nginx's and Traefik's messages are text, even where their requests are JSON.
   static bool IsPlainMessage(Text line) {
@@ -113,93 +110,28 @@ class JsonParser final : public Parser {
            std::ranges::all_of(request_keys_, [&](size_t key) { return IsAbsent(ValueOf(key)); });
   }
 
-  bool ReadLine(Text line, Arena& arena) {
-    arena_ = &arena;
-    if (ReadObject(line, line)) return true;
-
-    // nginx passes on bytes that JSON forbids, and leaves out a number that is not set. So parse a
-    // harmless copy, and take the values from the same places in the real text.
-    const Text mended =
-        arena.Keep(ReplaceAll(ReplaceAll(line, "\":,", "\":null,"), "\":}", "\":null}"));
-    const Text harmless = arena.Write(mended.size(), [&](char* to) {
-      return std::ranges::transform(
-                 mended, to, [](char c) { return static_cast<signed char>(c) < ' ' ? ' ' : c; })
-          .out;
-    });
-    return ReadObject(harmless, mended);
-  }
-
-  bool ReadObject(Text parsed, Text original) {
-    parsed_ = parsed.data();
-    original_ = original.data();
-
-    json::document document;
-    json::object object;
-    const size_t readable = parsed.size() + kPadding;
-    return parser_.iterate(parsed.data(), parsed.size(), readable).get(document) == 0 &&
-           document.get_object().get(object) == 0 && Walk(object, nullptr, 0) &&
-           document.current_location().error() == simdjson::OUT_OF_BOUNDS;
-  }
-
-  // The keys that lead to a value, innermost first.
-  struct Trail {
-    Trail(Text name, const Trail* outer)
-        : key(name), above(outer), size(name.size() + (outer != nullptr ? outer->size + 1 : 0)) {}
-
-    [[nodiscard]] bool Spells(Text path) const {
-      if (path.size() != size || !path.ends_with(key)) return false;
-      return above == nullptr ||
-             (path[above->size] == '.' && above->Spells(path.substr(0, above->size)));
-    }
-    [[nodiscard]] std::string Path() const {
-      return (above != nullptr ? above->Path() + "." : "").append(key);
-    }
-
-    Text key;
-    const Trail* above;
-    size_t size;  // Of them all, with their dots.
-  };
-
-  // Visits every key, wanted or not, so that what is rejected does not depend on the query.
-  [[gnu::flatten]] bool Walk(json::object& object, const Trail* above, size_t depth) {
-    if (depth == kMaxDepth) return false;
-    for (auto member : object) {
-      json::field field;
-      if (std::move(member).get(field) != 0) return false;
-      json::value& value = field.value();
-      Text token = value.raw_json_token();
-      const char* key_end = token.data() - 2;
-      while (*key_end != '"') --key_end;
-      const Trail trail(Original(Between(field.key().raw(), key_end)), above);
-      if (token.starts_with('{')) {
-        json::object inner;
-        if (value.get_object().get(inner) != 0 || !Walk(inner, &trail, depth + 1)) return false;
-        continue;
-      }
-      if (token.starts_with('[')) {
-        json::array array;
-        if (value.get_array().get(array) != 0 || array.raw_json().get(token) != 0) return false;
-      } else if (token.empty() || !kStartsValue[static_cast<uint8_t>(token[0])]) {
-        return false;
-      }
-      if (listed_ != nullptr || !keys_by_digest_[Digest(trail.size, EndOf(trail.key)[-1])].empty())
-          [[unlikely]]
-        Take(trail, token);
-    }
-    return true;
+  // It visits every key, wanted or not, so that what is rejected does not depend on the query.
+  template <typename Visit>
+  bool ReadLine(Text line, Visit visit) {
+    if (of_batch_.Walk(line, visit)) return true;
+    of_line_.IndexLeniently(line);
+    return of_line_.Walk(line, visit);
   }
 
   static size_t Digest(size_t size, char last) {
     return size % 32 * 32 + static_cast<uint8_t>(last) % 32;
   }
 
-  [[gnu::noinline]] void Take(const Trail& trail, Text token) {
-    if (listed_ != nullptr && listed_->size() < kMaxListed) listed_->push_back(trail.Path());
-    if (trail.key.empty()) return;
-    for (Key* key : keys_by_digest_[Digest(trail.size, trail.key.back())]) {
-      if (!trail.Spells(key->path)) continue;
+  void Take(const KeyTrail& trail, Text value) {
+    if (Key* first = keys_by_digest_[Digest(trail.size, EndOf(trail.key)[-1])]) [[unlikely]]
+      TakeIfWanted(first, trail, value);
+  }
+
+  [[gnu::noinline]] void TakeIfWanted(Key* key, const KeyTrail& trail, Text value) {
+    for (; key != nullptr; key = key->next) {
+      if (!trail.Spells(key->path.text())) continue;
       if (!std::exchange(key->seen, true)) key->values.assign(height_, Text());
-      key->values[row_] = ValueText(Trim(Original(token)));
+      key->values[row_] = ValueText(Trim(value));
     }
   }
 
@@ -217,24 +149,17 @@ class JsonParser final : public Parser {
                                                        : token;
   }
 
-  [[nodiscard]] Text Original(Text parsed) const {
-    return {original_ + (parsed.data() - parsed_), parsed.size()};
-  }
-
   bool has_messages_;
   std::vector<Key> keys_;
-  std::array<std::vector<Key*>, 32 * 32> keys_by_digest_;
+  std::array<Key*, 32 * 32> keys_by_digest_{};
   size_t selected_ = 0;
   size_t logger_ = 0;
   size_t message_ = 0;
   std::vector<size_t> request_keys_;
 
-  json::parser parser_;
-
-  const char* parsed_ = nullptr;
-  const char* original_ = nullptr;
+  JsonIndex of_batch_;
+  JsonIndex of_line_;
   Arena* arena_ = nullptr;
-  Names* listed_ = nullptr;
   size_t height_ = 0;
   uint32_t row_ = 0;
 };

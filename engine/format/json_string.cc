@@ -27,15 +27,8 @@ bool IsEscaped(Text text, size_t at) {
 
 char* UnescapeJson(Text text, char* to) {
   while (true) {
-    const size_t plain = CopyUntilBackslash(text, to);
-    to += plain;
-    text.remove_prefix(plain);
+    to = CopyUnescapingQuotes(text, to);
     if (text.empty()) return to;
-    if (text.starts_with("\\\"")) [[likely]] {
-      *to++ = '"';
-      text.remove_prefix(2);
-      continue;
-    }
     const size_t simple = text.size() > 1 ? Text("\"\\/bfnrt").find(text[1]) : Text::npos;
     const int32_t unit = CodeUnitAt(text);
     if (simple != Text::npos) {

@@ -1,18 +1,23 @@
 #include "engine/format/syslog.h"
 
 #include "common/text.h"
+#include <utility>
 
 namespace logmill {
 namespace {
 
-// In `shape`, '9' stands for a digit, 'a' for a letter and '_' for a digit or a space.
-bool StartsLike(Text text, Text shape) {
-  const auto fits = [](char wanted, char c) {
-    if (wanted == 'a') return IsLetter(c);
-    if (wanted == '9' || wanted == '_') return IsDigit(c) || (wanted == '_' && c == ' ');
-    return c == wanted;
-  };
-  return text.size() >= shape.size() && std::equal(shape.begin(), shape.end(), text.begin(), fits);
+// In a shape, '9' stands for a digit, 'a' for a letter and '_' for a digit or a space.
+bool Fits(char wanted, char c) {
+  if (wanted == 'a') return IsLetter(c);
+  if (wanted == '9' || wanted == '_') return IsDigit(c) || (wanted == '_' && c == ' ');
+  return c == wanted;
+}
+
+template <PaddedText kShape>
+[[gnu::flatten]] bool StartsLike(Text text) {
+  return [&]<size_t... kAt>(std::index_sequence<kAt...>) {
+    return text.size() >= sizeof...(kAt) && (Fits(kShape.bytes[kAt], text[kAt]) && ...);
+  }(std::make_index_sequence<kShape.text().size()>());
 }
 
 // After "1 ": the time, host, application, process and message id, then structured data.
@@ -28,13 +33,13 @@ Text Rfc5424Message(Text line) {
 std::optional<Text> SyslogMessage(Text line) {
   Text rest = line;
   if (TakeUntil(rest, ' '); TakePrefix(rest = Trim(rest), "| ")) return rest;
-  if (StartsLike(line, "<9")) TakeUntil(line, '>');
-  if (StartsLike(line, "1 9999-")) return Rfc5424Message(line.substr(2));
+  if (StartsLike<"<9">(line)) TakeUntil(line, '>');
+  if (StartsLike<"1 9999-">(line)) return Rfc5424Message(line.substr(2));
 
-  constexpr Text kClassicTime = "aaa _9 99:99:99";
-  if (StartsLike(line, kClassicTime)) {
-    line.remove_prefix(kClassicTime.size());
-  } else if (!StartsLike(line, "9999-99-99T99:")) {
+  constexpr PaddedText kClassicTime = "aaa _9 99:99:99";
+  if (StartsLike<kClassicTime>(line)) {
+    line.remove_prefix(kClassicTime.text().size());
+  } else if (!StartsLike<"9999-99-99T99:">(line)) {
     return std::nullopt;
   }
   TakeUntil(line, ' ');

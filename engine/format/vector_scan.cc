@@ -321,13 +321,28 @@ void ReadColumn(Delimiter delimiter, size_t skip, std::span<const Text> lines, c
                                                                         cursors, values);
 }
 
-size_t CopyUntilBackslash(Text text, char* to) {
-  for (size_t at = 0; at < text.size(); at += 64) {
-    std::memcpy(to + at, text.data() + at, 64);
-    if (const uint64_t mask = Mask<64>(text.data() + at, Is{'\\'}))
-      return std::min(at + static_cast<size_t>(std::countr_zero(mask)), text.size());
+char* CopyUnescapingQuotes(Text& text, char* to) {
+  const char* from = text.data();
+  const char* const end = EndOf(text);
+  while (from < end) {
+    const char* block_end = std::min(from + 64, end);
+    const char* const block = from;
+    uint64_t backslashes = Mask<64>(block, Is{'\\'}) & LowBits(static_cast<size_t>(end - block));
+    for (; backslashes != 0; backslashes &= backslashes - 1) {
+      const char* backslash = block + std::countr_zero(backslashes);
+      std::memcpy(to, from, 64);
+      to += backslash - from;
+      from = backslash + 1;
+      if (from < end && *from == '"') [[likely]] continue;
+      text = Between(backslash, end);
+      return to;
+    }
+    std::memcpy(to, from, 64);
+    to += block_end - from;
+    from = block_end;
   }
-  return text.size();
+  text = {};
+  return to;
 }
 
 // Returns the end of the words that it wrote.
@@ -377,13 +392,12 @@ HWY_EXPORT(FindLineEnds);
 HWY_EXPORT(FindCsvRecordEnds);
 HWY_EXPORT(ReadSteps);
 HWY_EXPORT(ReadColumn);
-HWY_EXPORT(CopyUntilBackslash);
+HWY_EXPORT(CopyUnescapingQuotes);
 HWY_EXPORT(SplitWords);
 
 void DoWithoutAvx512() { hwy::DisableTargets(HWY_AVX2 - 1); }
 
-size_t CopyUntilBackslash(Text text, char* to) {
-  return HWY_DYNAMIC_DISPATCH(CopyUntilBackslash)(text, to);
+char* CopyUnescapingQuotes(Text& text, char* to) { return HWY_DYNAMIC_DISPATCH(CopyUnescapingQuotes)(text, to);
 }
 
 // The last vector may find more in the padding, and one more than there are may be written.

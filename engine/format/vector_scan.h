@@ -34,8 +34,9 @@ struct Delimiter {
 void ReadColumn(Delimiter delimiter, size_t skip, std::span<const Text> lines, const char** cursors,
                 Text* values);
 
-// Returns how many bytes that was. It also writes over the padding after them.
-size_t CopyUntilBackslash(Text text, char* to);
+// Moves the front of `text` to `to`, with `"` for each `\"`, as far as a backslash that escapes
+// something else. Returns the end of the copy, and may write over the padding after it.
+char* CopyUnescapingQuotes(Text& text, char* to);
 
 // Writes the words of these rows that are not empty, and returns how many. With no delimiter, white
 // space separates them. Both outputs have room for 16 more than there could be.

@@ -1,4 +1,5 @@
 #include "engine/input/piece_dealer.h"
+#include <utility>
 
 namespace logmill {
 namespace {
@@ -12,12 +13,11 @@ void Unlocked(std::unique_lock<std::mutex>& lock, Work work) {
 
 }  // namespace
 
-void PieceDealer::Deal(const std::function<void(const Piece&)>& parse) {
+void PieceDealer::Deal(const Parse& parse) {
   Lock lock(mutex_);
   try {
     Piece piece;
     DealSources(lock, piece, parse);
-    HelpStreams(lock, parse);
   } catch (...) {
     if (!lock) lock.lock();
     failed_ = true;
@@ -32,40 +32,59 @@ void PieceDealer::StopAt(size_t source) {
   end_ = std::min(end_, source);
 }
 
-void PieceDealer::DealSources(Lock& lock, Piece& piece,
-                              const std::function<void(const Piece&)>& parse) {
-  while (source_ < end_) {
-    if (!current_) current_ = open_(source_);
-    const std::shared_ptr<Source> source = current_;
-    const std::optional<size_t> count = source->PieceCount();
-    piece.source = source_;
-    piece.index = next_piece_++;
-    if (next_piece_ >= count.value_or(0)) {
-      current_.reset();
-      next_piece_ = 0;
-      ++source_;
-    }
-
-    if (!count) {
-      DealStream(lock, *source, piece.source, piece, parse);
-    } else if (*count > 0) {
-      Unlocked(lock, [&] {
-        source->Read(piece.index, piece);
-        parse(piece);
-      });
+void PieceDealer::DealSources(Lock& lock, Piece& piece, const Parse& parse) {
+  for (bool helping = false; !failed_;) {
+    if (!shared_.empty()) {
+      DealShared(lock, piece, parse);
+    } else if (next_source_ < end_) {
+      OpenNext(lock, piece, parse);
+    } else if (!std::exchange(helping, true)) {
+      ++helpers_;
+    } else if (!read_ahead_.empty()) {
+      spare_.push_back(std::exchange(piece, std::move(read_ahead_.front())));
+      read_ahead_.pop_front();
+      Unlocked(lock, [&] { parse(piece); });
+    } else if (suppliers_ > 0) {
+      changed_.wait(lock);
+    } else {
+      return;
     }
   }
 }
 
-void PieceDealer::DealStream(Lock& lock, Source& stream, size_t source, Piece& piece,
-                             const std::function<void(const Piece&)>& parse) {
+void PieceDealer::DealShared(Lock& lock, Piece& piece, const Parse& parse) {
+  Shared& first = shared_.front();
+  std::shared_ptr<Source> source = first.source;
+  piece.source = first.number;
+  piece.index = first.next_piece++;
+  if (first.next_piece == first.pieces || first.number >= end_) shared_.pop_front();
+  if (piece.source >= end_) return;
+  Unlocked(lock, [&] {
+    std::exchange(source, nullptr)->Read(piece.index, piece);  // The last reader closes it.
+    parse(piece);
+  });
+}
+
+void PieceDealer::OpenNext(Lock& lock, Piece& piece, const Parse& parse) {
+  const size_t number = next_source_++;
+  ++suppliers_;
+  std::shared_ptr<Source> source;
+  Unlocked(lock, [&] { source = open_(number); });
+  const std::optional<size_t> pieces = source->PieceCount();
+  if (!pieces) DealStream(lock, *source, number, piece, parse);
+  if (pieces > 0) shared_.push_back({std::move(source), number, *pieces});
+  --suppliers_;
+  changed_.notify_all();
+}
+
+void PieceDealer::DealStream(Lock& lock, Source& stream, size_t number, Piece& piece,
+                             const Parse& parse) {
   constexpr size_t kAheadPerHelper = 4;
-  ++open_streams_;
-  for (size_t index = 0; source < end_; ++index) {
+  for (size_t index = 0; number < end_; ++index) {
     bool more = false;
     Unlocked(lock, [&] { more = stream.Read(index, piece); });
-    if (!more) break;
-    piece.source = source;
+    if (!more) return;
+    piece.source = number;
     piece.index = index;
     if (read_ahead_.size() >= kAheadPerHelper * helpers_) {
       Unlocked(lock, [&] { parse(piece); });
@@ -76,20 +95,6 @@ void PieceDealer::DealStream(Lock& lock, Source& stream, size_t source, Piece& p
     piece = std::move(spare_.back());
     spare_.pop_back();
     changed_.notify_one();
-  }
-  --open_streams_;
-  changed_.notify_all();
-}
-
-void PieceDealer::HelpStreams(Lock& lock, const std::function<void(const Piece&)>& parse) {
-  ++helpers_;
-  while (true) {
-    changed_.wait(lock, [this] { return failed_ || open_streams_ == 0 || !read_ahead_.empty(); });
-    if (failed_ || read_ahead_.empty()) return;
-    Piece piece = std::move(read_ahead_.front());
-    read_ahead_.pop_front();
-    Unlocked(lock, [&] { parse(piece); });
-    spare_.push_back(std::move(piece));
   }
 }
 

@@ -15,12 +15,14 @@ namespace logmill {
 // them, so that one core inflates while the rest parse.
 class PieceDealer {
  public:
-  using Opener = std::function<std::unique_ptr<Source>(size_t)>;
+  // Several threads may call these at once.
+using Opener = std::function<std::unique_ptr<Source>(size_t)>;
+using Parse = std::function<void(const Piece&)>;
 
   PieceDealer(size_t sources, Opener open) : open_(std::move(open)), end_(sources) {}
 
   // Calls `parse` with piece after piece, until none is left or any thread has thrown.
-  void Deal(const std::function<void(const Piece&)>& parse);
+  void Deal(const Parse& parse);
 
   // No more is read from `source` and those after it. Pieces already read are still dealt.
   void StopAt(size_t source);
@@ -28,23 +30,31 @@ class PieceDealer {
  private:
   using Lock = std::unique_lock<std::mutex>;
 
-  void DealSources(Lock& lock, Piece& piece, const std::function<void(const Piece&)>& parse);
-  void DealStream(Lock& lock, Source& stream, size_t source, Piece& piece,
-                  const std::function<void(const Piece&)>& parse);
-  void HelpStreams(Lock& lock, const std::function<void(const Piece&)>& parse);
+  
+
+  // One whose pieces any thread may read.
+  struct Shared {
+    std::shared_ptr<Source> source;
+    size_t number;
+    size_t pieces;
+    size_t next_piece = 0;
+  };
+
+  void DealSources(Lock& lock, Piece& piece, const Parse& parse);
+  void DealShared(Lock& lock, Piece& piece, const Parse& parse);
+  void OpenNext(Lock& lock, Piece& piece, const Parse& parse);
+  void DealStream(Lock& lock, Source& stream, size_t number, Piece& piece, const Parse& parse);
 
   Opener open_;
   std::mutex mutex_;
-  size_t end_;
-  size_t source_ = 0;
-  std::shared_ptr<Source> current_;
-  size_t next_piece_ = 0;
-
   std::condition_variable changed_;
-  size_t open_streams_ = 0;
-  size_t helpers_ = 0;
+  size_t next_source_ = 0;
+  size_t end_;
+  std::deque<Shared> shared_;
   std::deque<Piece> read_ahead_;
   std::vector<Piece> spare_;
+  size_t suppliers_ = 0;  // Threads that are opening a source or reading a stream.
+  size_t helpers_ = 0;    // Those that have found no source left.
   bool failed_ = false;
 };
 
