@@ -4,7 +4,7 @@
 
 #include "client/job_file.h"
 #include "client/output/progress.h"
-#include "common/chunk_file.h"
+#include "common/checksum.h"
 #include "common/program.h"
 #include "common/row_stream.h"
 #include "common/text.h"

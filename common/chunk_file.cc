@@ -1,7 +1,5 @@
 #include "common/chunk_file.h"
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
 #include <zstd.h>
 
 #include <array>
@@ -14,8 +12,6 @@ constexpr size_t kFooterSize = 8 + kMagic.size();
 constexpr size_t kEntrySize = 16;
 
 }  // namespace
-
-uint64_t Checksum(Text bytes) { return XXH3_64bits(bytes.data(), bytes.size()); }
 
 ByteBuffer Pack(Text chunk) {
   ByteBuffer packed;

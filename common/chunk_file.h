@@ -5,10 +5,9 @@
 #include <vector>
 
 #include "common/file.h"
+#include "common/checksum.h"
 
 namespace logmill {
-
-uint64_t Checksum(Text bytes);
 
 // Stored text that came compressed is kept compressed, but a chunk at a time.
 ByteBuffer Pack(Text chunk);

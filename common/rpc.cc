@@ -1,5 +1,6 @@
 #include "common/rpc.h"
 
+#include <absl/synchronization/mutex.h>
 #include <grpc/grpc_security_constants.h>
 #include <grpc/support/log.h>
 #include <spdlog/spdlog.h>
@@ -15,12 +16,14 @@ constexpr int kMaxMessageSize = 256 << 20;
 constexpr int kPingInterval = 1000;  // Milliseconds.
 constexpr int kPingPatience = 4000;
 
-// gRPC's own lines would stand between a user and the error that explains them.
-void QuietGrpc() {
+void SetUpGrpc() {
   static std::once_flag once;
   std::call_once(once, [] {
     setenv("GRPC_DNS_RESOLVER", "native", /*replace=*/0);  // The default can stall for seconds.
-    gpr_set_log_function([](gpr_log_func_args* line) { spdlog::debug("gRPC: {}", line->message); });
+    // Debian leaves this aid to debugging on, and every lock pays for it.
+absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
+// gRPC's own lines would stand between a user and the error that explains them.
+gpr_set_log_function([](gpr_log_func_args* line) { spdlog::debug("gRPC: {}", line->message); });
   });
 }
 
@@ -73,7 +76,7 @@ const std::string& CheckedAddress(Text option, const std::string& address) {
   return address;
 }
 
-Channels::Channels(Credentials credentials) : credentials_(std::move(credentials)) { QuietGrpc(); }
+Channels::Channels(Credentials credentials) : credentials_(std::move(credentials)) { SetUpGrpc(); }
 
 std::shared_ptr<grpc::Channel> Channels::To(Role role, const std::string& address) {
   const std::lock_guard lock(mutex_);
@@ -110,7 +113,7 @@ std::vector<std::string> Channels::LikeliestFirst(std::vector<std::string> addre
 
 Server::Server(const std::string& listen, const Credentials& credentials,
                const std::vector<grpc::Service*>& services) {
-  QuietGrpc();
+  SetUpGrpc();
   grpc::SslServerCredentialsOptions tls(GRPC_SSL_REQUEST_AND_REQUIRE_CLIENT_CERTIFICATE_AND_VERIFY);
   tls.pem_root_certs = credentials.authority;
   tls.pem_key_cert_pairs.push_back({credentials.key, credentials.certificate});

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "common/chunk_file.h"
+#include "common/checksum.h"
 #include "common/text.h"
 #include "common/thread_pool.h"
 #include "proto/worker.grpc.pb.h"

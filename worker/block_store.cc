@@ -102,9 +102,15 @@ void BlockStore::Seal(const pb::BlockId& block) {
 std::shared_ptr<const ChunkFile> BlockStore::Open(const pb::BlockId& block) {
   const std::lock_guard lock(mutex_);
   const auto entry = blocks_.find({block.upload(), block.block()});
-  return entry == blocks_.end() ? nullptr
-                                : std::make_shared<ChunkFile>(PathOf(block, entry->second.sealed));
+  if (entry == blocks_.end()) return nullptr;
+std::shared_ptr<const ChunkFile> file = entry->second.open.lock();
+if (!file) entry->second.open = file = std::make_shared<ChunkFile>(PathOf(block, entry->second.sealed));
+return file;
 }
+
+std::shared_ptr<const void> BlockStore::KeepOpen(const pb::BlockId& block) {
+try { return Open(block); } catch (const Error&) { return nullptr;  // The first read will deal with it.
+} }
 
 void BlockStore::Read(const pb::BlockId& block, size_t first, size_t count, ByteBuffer& buffer,
                       const std::function<void()>& visit) {

@@ -36,7 +36,10 @@ class BlockStore {
   void Read(const pb::BlockId& block, size_t first, size_t count, ByteBuffer& buffer,
             const std::function<void()>& visit);
 
-  void Drop(const pb::BlockId& block);
+  // While the result lasts, reads of the block need not open it again.
+[[nodiscard]] std::shared_ptr<const void> KeepOpen(const pb::BlockId& block);
+
+void Drop(const pb::BlockId& block);
   void DropUpload(const std::string& upload, bool sealed_too);
 
   [[nodiscard]] std::vector<pb::BlockId> Sealed() const;
@@ -47,8 +50,9 @@ class BlockStore {
  private:
   struct Entry {
     uint64_t size;
-    bool sealed;
-  };
+bool sealed;
+std::weak_ptr<const ChunkFile> open = {};
+};
   using Key = std::pair<std::string, uint32_t>;
 
   [[nodiscard]] Path PathOf(const pb::BlockId& block, bool sealed) const;

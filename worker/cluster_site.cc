@@ -45,7 +45,8 @@ class BlockSource final : public Source {
 
 std::unique_ptr<Source> ClusterSite::Open(const pb::Task& task, const pb::Extent& extent,
                                           const std::stop_token& stop) {
-  const SpanFetcher fetch = [this, file = extent.path(), stop](const pb::BlockSpan& span,
+  const pb::BlockId block = BlockIdOf(extent.chunks().upload(), extent.chunks().block());
+const SpanFetcher fetch = [this, file = extent.path(), stop, open = parts_.blocks.KeepOpen(block)](const pb::BlockSpan& span,
                                                                ByteBuffer& into) {
     ReadSpan(span, file, stop, into);
   };

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "common/chunk_file.h"
+#include "common/checksum.h"
 
 namespace logmill {
 

@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "common/chunk_file.h"
+#include "common/checksum.h"
 
 namespace logmill {
 namespace {

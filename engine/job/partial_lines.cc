@@ -3,7 +3,7 @@
 #include <absl/strings/escaping.h>
 
 #include <fmt/format.h>
-#include "common/chunk_file.h"
+#include "common/checksum.h"
 #include "common/text.h"
 #include "engine/aggregate/keys.h"
 #include "engine/expr/functions.h"

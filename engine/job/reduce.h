@@ -13,7 +13,7 @@ namespace logmill {
 // Whether a job's maps give pairs of a group and a value, which need a regroup before the reduce.
 bool NeedsRegroup(const pb::Job& job);
 
-// Leaves one record for each key in the output of a task of this kind, so that less is sent.
+// Merges the records of each key in the output of a task of this kind, if much less is then sent.
 void Compact(const pb::Job& job, pb::Task::Kind kind, Partitions& output, ThreadPool& pool);
 
 // Shows the output of a map with one record for each key, some at a time, on all threads.
