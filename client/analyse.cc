@@ -54,7 +54,7 @@ int Analyse(const Command& command, Cluster& cluster) {
   LocalPlan local = MakePlan(std::move(jobs), command.split_size, cluster, pool);
   if (is_report) MakeReport(command.options.output(), local.plan);
   CheckDestinationsApart(local.plan);
-  if (!remote) return Deliver(RunEmbedded(local, pool), stopwatch, cluster, pool);
+  if (!remote) return Deliver(RunEmbedded(std::move(local), pool), stopwatch, cluster, pool);
 
   const pb::Plan as_typed = local.plan;
   std::string id;

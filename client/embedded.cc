@@ -11,7 +11,7 @@ namespace {
 // Independent jobs share the threads, and one that waits for a pipe holds up no other.
 constexpr size_t kSlots = 4;
 
-using Results = std::map<uint64_t, std::vector<StoredRun>>;
+
 
 // Outputs are handed on, never copied: with one worker and one reducer, each is read once.
 class EmbeddedSite final : public TaskSite {
@@ -21,8 +21,7 @@ class EmbeddedSite final : public TaskSite {
   std::unique_ptr<Source> Open(const pb::Task& /*task*/, const pb::Extent& extent,
                                const std::stop_token& /*stop*/) override {
     if (!extent.has_part()) return files_.at(extent.file())->Open(extent);
-    const std::lock_guard lock(mutex_);
-    return std::make_unique<RowSource>(Concatenate(ReadAll(results_.at(extent.part().attempt()))),
+    return std::make_unique<RowSource>(Concatenate(ReadAll(ResultOf(extent.part().attempt()))),
                                        extent.format());
   }
 
@@ -47,16 +46,13 @@ class EmbeddedSite final : public TaskSite {
     results_[task.attempt()] = std::move(runs);
   }
 
-  Results TakeResults() {
-    const std::lock_guard lock(mutex_);
-    return std::move(results_);
-  }
+  std::vector<StoredRun> ResultOf(uint64_t attempt) { const std::lock_guard lock(mutex_); return results_.at(attempt); }
 
  private:
   InputFiles& files_;
   std::mutex mutex_;
   std::map<std::pair<uint64_t, std::string>, Partitions> outputs_;
-  Results results_;
+  std::map<uint64_t, std::vector<StoredRun>> results_;
 };
 
 class Inbox {
@@ -88,7 +84,7 @@ class Inbox {
 
 }  // namespace
 
-Outcome RunEmbedded(LocalPlan& local, ThreadPool& pool) {
+Outcome RunEmbedded(LocalPlan local, ThreadPool& pool) {
   EmbeddedSite site(local.files);
   Inbox inbox;
   TaskRunner runner(site, pool,
@@ -97,11 +93,11 @@ Outcome RunEmbedded(LocalPlan& local, ThreadPool& pool) {
   constexpr Instant kAnyTime{};  // This worker cannot go silent.
   Coordinator coordinator(1, kAnyTime);
 
-  pb::Submission submission;
-  *submission.mutable_plan() = local.plan;
+  StagePlan stages = PlanStages(local.plan);
+pb::Submission submission; *submission.mutable_plan() = std::move(local.plan);
   Actions actions = coordinator.Apply(
       event::WorkerJoined{"embedded", 0, std::min(kSlots, pool.threads())}, kAnyTime);
-  actions = coordinator.Submit(std::move(submission), PlanStages(local.plan), {}, kAnyTime, kAnyTime);
+  actions = coordinator.Submit(std::move(submission), std::move(stages), {}, kAnyTime, kAnyTime);
   Watcher watcher;
   const Progress progress([&] { return watcher.Jobs(); });
   while (actions.ended.empty()) {
@@ -115,10 +111,11 @@ Outcome RunEmbedded(LocalPlan& local, ThreadPool& pool) {
     actions = report ? coordinator.Finish(*report, kAnyTime) : Actions();
   }
 
-  const pb::Submission& ended = actions.ended[0];
-  return {ended, [results = site.TakeResults(), jobs = ended.results()](int job) {
-            return ReadAll(results.at(jobs[job].parts(0)));
-          }};
+  Outcome outcome{std::move(actions.ended[0]), nullptr};
+std::vector<std::vector<StoredRun>> runs;
+for (const pb::JobResult& job : outcome.submission.results()) runs.push_back(job.parts().empty() ? std::vector<StoredRun>() : site.ResultOf(job.parts(0)));
+outcome.rows = [runs = std::move(runs)](int job) { return ReadAll(runs[job]); };
+return outcome;
 }
 
 }  // namespace logmill

@@ -134,7 +134,7 @@ class PlanMaker {
     InputFiles local =
         ProbeFiles(paths, detector, pool_, requests_[0].fit != nullptr ? SIZE_MAX : kFilesForHints);
     std::vector<pb::ProbedFile> files;
-    for (const std::unique_ptr<InputFile>& file : local) files.push_back(file->probed());
+    for (const std::unique_ptr<InputFile>& file : local) files.push_back(file->TakeProbed());
     std::ranges::move(ProbeStore(detector, cluster_, pool_), std::back_inserter(files));
     std::ranges::move(ProbeWorkers(reading, in_use, cluster_), std::back_inserter(files));
     local.resize(files.size());
@@ -154,10 +154,10 @@ class PlanMaker {
     FitToFiles(scan, with_lines);
   }
 
-  void AddFile(const pb::ProbedFile& probed, std::unique_ptr<InputFile> local, pb::Scan& scan) {
+  // Takes its extents.
+void AddFile(pb::ProbedFile& probed, std::unique_ptr<InputFile> local, pb::Scan& scan) {
     scan.add_files(static_cast<uint32_t>(files_.size()));
-    for (const pb::Extent& whole : probed.extents()) {
-      pb::Extent& extent = *scan.add_extents() = whole;
+    for (pb::Extent& whole : *probed.mutable_extents()) { pb::Extent& extent = *scan.add_extents() = std::move(whole);
       extent.set_file(static_cast<uint32_t>(files_.size()));
       if (extent.has_local() && plan_.split_size() > 0) {
         extent.mutable_local()->set_piece_size(

@@ -4,6 +4,7 @@
 #include "client/interrupt.h"
 #include "common/program.h"
 #include "engine/format/vector_scan.h"
+#include <cstdlib>
 
 namespace logmill {
 namespace {
@@ -33,7 +34,9 @@ int Dispatch(int argc, char** argv) {
                                                                     {"reduce", ReduceLines},
                                                                     {"certs", MakeCerts}};
   const auto other = others.find(command->name);
-  return (other == others.end() ? Analyse : other->second)(*command, cluster);
+  const int status = (other == others.end() ? Analyse : other->second)(*command, cluster);
+// All is written. Taking gRPC and OpenSSL apart would add a tenth to a small job.
+std::quick_exit(status);
 }
 
 }  // namespace

@@ -28,11 +28,11 @@ void UploadFile(const pb::Extent& whole, InputFile& file, Upload& upload, OpenBl
 
 Upload::Options OptionsFor(const LocalPlan& local) {
   Upload::Options options{false, kDefaultReplicas, local.plan.split_size(), 0, true};
-  for (const std::unique_ptr<InputFile>& file : local.files) {
-    if (!file) continue;
-    const bool known = file->probed().has_plain_size();
-    options.expected_size += known ? file->probed().plain_size() : Upload::kGuessedSize;
-    options.size_is_known &= known;
+  for (int index = 0; index < local.plan.files_size(); ++index) {
+    if (!local.files[index]) continue;
+    const pb::InputFile& file = local.plan.files(index);
+    options.expected_size += file.has_size() ? file.size() : Upload::kGuessedSize;
+    options.size_is_known &= file.has_size();
   }
   return options;
 }

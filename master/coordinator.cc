@@ -57,7 +57,8 @@ std::string Explain(const StageFailure& failure, int job, const StagePlan& stage
 Actions Coordinator::Submit(pb::Submission submission, StagePlan stages, const std::vector<pb::Pick>& picks,
                             Instant submitted_at, Instant now) {
   
-  for (pb::Scan& scan : *submission.mutable_plan()->mutable_scans()) scan.clear_extents();
+  // The splits have them now. Clearing would not free them.
+for (pb::Scan& scan : *submission.mutable_plan()->mutable_scans()) scan.mutable_extents()->DeleteSubrange(0, scan.extents_size());
   for (int job = 0; job < submission.plan().jobs_size(); ++job) submission.add_results();
   event::Submitted submitted{submission.status().id(), std::move(stages.specs), {}, {}};
   Running& running =

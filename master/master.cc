@@ -86,7 +86,7 @@ void Master::Submit(const pb::SubmitRequest& request) {
     if (state_.FindSubmission(id)) return;
     if (roster_.CountAlive() == 0)
       Fail(Failure::kBadInput, "the cluster has no live workers; see: logmill workers");
-    submission.mutable_plan()->set_reducers(static_cast<uint32_t>(roster_.CountAlive()));
+    submission.mutable_plan()->set_reducers(ReducersFor(submission.plan(), roster_.CountAlive()));
     // What is malformed must not be saved, or every restart would meet it.
     StagePlan stages = PlanStages(submission.plan());
     results_.Open(id);

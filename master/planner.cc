@@ -36,9 +36,7 @@ std::vector<Split> CutIntoSplits(const pb::Scan& scan, uint64_t split_size) {
   if (split_size == 0) split_size = UINT64_MAX;
   std::vector<Split> splits(1);
   uint64_t room = split_size;
-  for (pb::Extent extent : scan.extents()) {
-    const bool can_cut = extent.local().has_length();
-    uint64_t left = SizeOf(extent);
+  for (const pb::Extent& extent : scan.extents()) { const bool can_cut = extent.local().has_length(); uint64_t left = SizeOf(extent);
     do {
       if (!splits.back().empty() &&
           (room == 0 || WhereToRead(splits.back()[0]).homes != WhereToRead(extent).homes)) {
@@ -46,9 +44,11 @@ std::vector<Split> CutIntoSplits(const pb::Scan& scan, uint64_t split_size) {
         room = split_size;
       }
       const uint64_t taken = can_cut ? std::min(left, room) : left;
-      if (can_cut) extent.mutable_local()->set_length(taken);
-      splits.back().push_back(extent);
-      if (can_cut) extent.mutable_local()->set_offset(extent.local().offset() + taken);
+      pb::Extent& part = splits.back().emplace_back(extent);
+if (can_cut) {
+part.mutable_local()->set_offset(extent.local().offset() + extent.local().length() - left);
+part.mutable_local()->set_length(taken);
+}
       room -= std::min(room, taken);
       left -= taken;
       if (splits.size() > kMaxSplits || left / split_size > kMaxSplits)
@@ -151,6 +151,16 @@ uint64_t BytesOf(std::span<const pb::Extent> split) {
   uint64_t bytes = 0;
   for (const pb::Extent& extent : split) bytes += SizeOf(extent);
   return bytes;
+}
+
+uint32_t ReducersFor(const pb::Plan& plan, size_t workers) {
+constexpr uint64_t kLeastInput = 4 << 20;
+uint64_t bytes = 0;
+for (const pb::Scan& scan : plan.scans()) {
+  for (const pb::Extent& extent : scan.extents()) bytes += SizeOf(extent);
+}
+const uint64_t share = std::clamp<uint64_t>(plan.split_size(), 1, kLeastInput);
+return static_cast<uint32_t>(std::min<uint64_t>(workers, bytes / share + 1));
 }
 
 StagePlan PlanStages(const pb::Plan& plan) {

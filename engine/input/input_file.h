@@ -27,7 +27,10 @@ class InputFile {
   // Unless it is empty it has one extent, with a length if the file can be cut anywhere.
   [[nodiscard]] const pb::ProbedFile& probed() const { return probed_; }
 
-  // For a job with more inputs than a process may hold open. Open then goes by the path.
+  // After this, Open still works.
+pb::ProbedFile TakeProbed() { return std::move(probed_); }
+
+// For a job with more inputs than a process may hold open. Open then goes by the path.
   void LetGo();
 
   // A pipe can be opened only once.

@@ -28,7 +28,7 @@ class Expander {
   }
 
  private:
-  void Add(const Path& path, bool in_folder) {
+  void Add(const std::string& path, bool in_folder) {
     if (IsExcluded(path, options_)) return;
     if (check_) check_(path);
     struct stat status {};
@@ -36,8 +36,7 @@ class Expander {
       if (errno == ELOOP && in_folder) return;
       const bool broken_link = errno == ENOENT && in_folder;
       FailWithErrno(Failure::kBadInput,
-                    Printable(path.native()) +
-                        (broken_link ? " (a broken link; --exclude can leave it out)" : ""));
+                    Printable(path) + (broken_link ? " (a broken link; --exclude can leave it out)" : ""));
     }
     const bool special = !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
     // This also ends a loop of links. A socket or pipe that nobody named is no log.
@@ -48,12 +47,12 @@ class Expander {
 
   void AddFolder(const Path& folder) {
     std::error_code error;
-    std::set<Path> entries;
+    std::set<std::string> entries;
     for (const auto& entry : std::filesystem::directory_iterator(folder, error)) {
       if (!IsHidden(entry.path().filename().native())) entries.insert(entry.path());
     }
     if (error) Fail(Failure::kBadInput, "{}: {}", Printable(folder.native()), error.message());
-    for (const Path& entry : entries) Add(entry, true);
+    for (const std::string& entry : entries) Add(entry, true);
   }
 
   const pb::JobOptions& options_;

@@ -10,6 +10,8 @@ namespace logmill {
 namespace {
 
 constexpr size_t kMaxCompressions = 4;
+// One read that serves all the looks below, and a probe's sample too.
+constexpr size_t kFirstLook = 9 << 10;
 
 void SkipLeadingNuls(PeekableStream& text) {
   for (Text ahead; (ahead = text.Peek(8 << 10)).starts_with('\0');) {
@@ -22,7 +24,8 @@ void SkipLeadingNuls(PeekableStream& text) {
 Unwrapped Unwrap(std::unique_ptr<ByteStream> bytes, const UnwrapOptions& options) {
   Unwrapped result{std::make_unique<PeekableStream>(std::move(bytes)), {}};
   std::unique_ptr<PeekableStream>& stream = result.text;
-  const auto wrapped = [&](Text name, std::unique_ptr<ByteStream> inner) {
+  stream->Peek(kFirstLook);
+const auto wrapped = [&](Text name, std::unique_ptr<ByteStream> inner) {
     result.wrappings.emplace_back(name);
     return std::make_unique<PeekableStream>(std::move(inner));
   };
