@@ -3,12 +3,18 @@
 #include <array>
 
 #include <bit>
+#include <numeric>
 #include "engine/aggregate/group_merger.h"
 
 namespace logmill {
 namespace {
 
 constexpr size_t kKeysAtOnce = 256;
+constexpr auto kEveryKey = [] {
+  std::array<uint8_t, kKeysAtOnce> picks{};
+  std::iota(picks.begin(), picks.end(), 0);
+  return picks;
+}();
 constexpr size_t kFewestSlots = 4 << 10;
 constexpr size_t kCachedSlots = 128 << 10;  // These fit a core's own cache.
 constexpr size_t kMostSlots = 1 << 20;
@@ -30,7 +36,7 @@ void GroupTable::ResetIndex(size_t slots) {
   indexed_ = located_ = 0;
 }
 
-void GroupTable::Locate(std::span<const Text> keys, char** states) {
+void GroupTable::Locate(std::span<const Text> keys, char** states, uint64_t lines_each) {
   if (added_bytes_ >= kSmallestSpill && MemoryIsTight()) Spill();
   if (added_ >= next_compaction_) CompactIfRepetitive();
   for (size_t at = 0; at < keys.size(); at += kKeysAtOnce) {
@@ -40,7 +46,7 @@ void GroupTable::Locate(std::span<const Text> keys, char** states) {
       const bool repetitive = located_ > 3 * indexed_ && index_.slots() >= kCachedSlots;
       ResetIndex(std::min(8 * index_.slots(), repetitive ? most_slots_ : kCachedSlots));
     }
-    LocateSome(keys.subspan(at, std::min(kKeysAtOnce, keys.size() - at)), states + at);
+    LocateSome(keys.subspan(at, std::min(kKeysAtOnce, keys.size() - at)), states + at, lines_each);
   }
 }
 
@@ -70,7 +76,11 @@ void GroupTable::CloseTails() {
   for (size_t partition = 0; partition < kPartitions; ++partition) Renew(partition, 0);
 }
 
-void GroupTable::LocateSome(std::span<const Text> keys, char** states) {
+void GroupTable::LocateSome(std::span<const Text> keys, char** states, uint64_t lines_each) {
+  if (std::ranges::all_of(keys, [](Text key) { return key.size() <= ShortKeys::kLongest; }))
+    return LocateAlike<ShortKeys>(keys.data(), std::span(kEveryKey).first(keys.size()), states,
+                                  lines_each);
+
   std::array<std::array<uint8_t, kKeysAtOnce>, kSizeClasses> picks;
   uint64_t counts = 0;  // Sixteen bits for each class, so that they stay in a register.
   for (size_t i = 0; i < keys.size(); ++i) {
@@ -80,41 +90,41 @@ void GroupTable::LocateSome(std::span<const Text> keys, char** states) {
   }
   for (size_t size_class = 0; counts != 0; ++size_class, counts >>= 16) {
     WithSizeClass(size_class, [&]<typename Keys>(Keys) {
-      LocateAlike<Keys>(keys.data(), {picks[size_class].data(), counts & 0xFFFF}, states);
+      LocateAlike<Keys>(keys.data(), {picks[size_class].data(), counts & 0xFFFF}, states,
+                        lines_each);
     });
   }
 }
 
 template <typename Keys>
 [[gnu::noinline]] void GroupTable::LocateAlike(const Text* keys, std::span<const uint8_t> picks,
-                                               char** states) {
+                                               char** states, uint64_t lines_each) {
   std::array<uint64_t, kKeysAtOnce> hashes;
   for (size_t i = 0; i < picks.size(); ++i) {
     hashes[i] = Keys::Hash(keys[picks[i]], secret_);
     index_.PrefetchSlot(static_cast<uint32_t>(hashes[i]));
   }
-  
-const size_t state_size = shape_.size();
-std::array<char*, kKeysAtOnce> guesses;
-for (size_t i = 0; i < picks.size(); ++i) {
-  guesses[i] = index_.Guess(static_cast<uint32_t>(hashes[i])).address();
-  __builtin_prefetch(guesses[i]);
-  __builtin_prefetch(guesses[i] + Record::kHeaderSize + state_size + Keys::kUsual - 1);
-}
+
+  const size_t state_size = shape_.size();
+  // Each loop asks for the memory that the next one reads.
+  std::array<char*, kKeysAtOnce> guesses;
+  for (size_t i = 0; i < picks.size(); ++i) {
+    guesses[i] = index_.Guess(static_cast<uint32_t>(hashes[i])).address();
+    __builtin_prefetch(guesses[i]);
+    __builtin_prefetch(guesses[i] + Record::kHeaderSize + state_size + Keys::kUsual - 1);
+  }
 
   size_t added = 0;
   for (size_t i = 0; i < picks.size(); ++i) {
     const Text key = keys[picks[i]];
-if (const Record guess(guesses[i]); guesses[i] != nullptr && Keys::Equal(key, guess.key(state_size))) [[likely]] {
-states[picks[i]] = guess.state();
-continue;
-}
-    const auto add = [&] {
-      ++added;
-      return Add(hashes[i], key, 0);
-    };
-    states[picks[i]] =
-        index_.FindOrAdd<Keys>(static_cast<uint32_t>(hashes[i]), key, state_size, add).state();
+    Record record(guesses[i]);
+    if (guesses[i] == nullptr || !Keys::Equal(key, record.key(state_size))) [[unlikely]] {
+      record = index_.FindOrAdd<Keys>(static_cast<uint32_t>(hashes[i]), key, state_size, [&] {
+        ++added;
+        return Add(hashes[i], key, 0);
+      });
+    }
+    StateShape::Count(states[picks[i]] = record.state(), lines_each);
   }
   located_ += picks.size();
   indexed_ += added;

@@ -16,8 +16,8 @@ class GroupTable {
   GroupTable(StateShape shape, uint64_t seed);
 
   // Sets `states[i]` to the state of a group with `keys[i]`. They last until the next call.
-  // The keys are padded.
-  void Locate(std::span<const Text> keys, char** states);
+  // The keys are padded, and each adds `lines_each` to its group's count.
+  void Locate(std::span<const Text> keys, char** states, uint64_t lines_each = 0);
 
   // Adds a number to the partition of its group, and returns its state.
   char* AddRankedValue(Text group, Text pair);
@@ -36,9 +36,10 @@ class GroupTable {
   void Renew(size_t partition, size_t size);
   void CloseTails();
   void ResetIndex(size_t slots);
-  void LocateSome(std::span<const Text> keys, char** states);
+  void LocateSome(std::span<const Text> keys, char** states, uint64_t lines_each);
   template <typename Keys>
-  void LocateAlike(const Text* keys, std::span<const uint8_t> picks, char** states);
+  void LocateAlike(const Text* keys, std::span<const uint8_t> picks, char** states,
+                   uint64_t lines_each);
   void CompactIfRepetitive();
   void Spill();
 

@@ -97,8 +97,7 @@ void JobMapper::MakePairs(size_t value_set, const Scope& scope, LineLedger& ledg
 
 void JobMapper::CountLines(std::span<const Text> keys) {
   states_.resize(keys.size());
-  table_.Locate(keys, states_.data());
-  for (char* state : states_) StateShape::Count(state, 1);
+  table_.Locate(keys, states_.data(), /*lines_each=*/1);
 }
 
 void JobMapper::FoldNumbers(const Scope& scope, LineLedger& ledger) {

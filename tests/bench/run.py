@@ -4,6 +4,7 @@ import argparse
 import csv
 import json
 import os
+import random
 import shlex
 import sys
 from collections import defaultdict
@@ -94,10 +95,12 @@ def compare(workload: Workload, peers: Peers, seed: int, runs: int) -> None:
     }
     timed.update({"start-up": peers.clickhouse_start_up(), "reading": reading(workload, source)})
 
-    # Everyone takes turns, so that a slow minute on the machine slows all alike.
+    # Everyone takes turns, so that a slow minute on the machine slows all alike. The order changes,
+    # as a virtual machine is quicker to hand out memory that the last program has just used.
+    order = random.Random(seed)
     costs = defaultdict(list)
     for _ in range(runs):
-        for name, command in timed.items():
+        for name, command in order.sample(list(timed.items()), len(timed)):
             costs[name].append(run(name, command))
     typical = {name: median(taken) for name, taken in costs.items()}
     allowance = {"ClickHouse": 0 if workload.small else typical["start-up"].seconds}

@@ -12,13 +12,12 @@ from pathlib import Path
 
 from cluster.chaos import Hosts, inside, ip, require_own_network
 from harness import BIN, SLOW_QUERY, Cluster, eventually, generated_log
+from measure import print_row, run_once
+from workloads import WORKLOADS
 
-RUNS = 5
-WORKLOADS = [
-    ("hits", "common", 10_000, 22_000),
-    ("hits", "common", 10_000_000, 22_000),
-    ("pvuv", "combined", 4_000_000, 5_500_000),
-]
+RUNS = 9
+FAULTS = 5
+BY_NAME = {workload.name: workload for workload in WORKLOADS}
 
 
 def seconds(*arguments):
@@ -32,49 +31,65 @@ def seconds(*arguments):
     return time.perf_counter() - start
 
 
-def typical(*arguments):
-    return statistics.median([seconds(*arguments) for _ in range(RUNS + 1)][1:])
+def typical(*commands):
+    """The median time of each. They take turns, so that a slow minute slows all alike."""
+    rounds = [[seconds(*command) for command in commands] for _ in range(RUNS + 1)]
+    return [statistics.median(times) for times in zip(*rounds[1:])]
 
 
-def inputs():
-    """Each workload's title, command and log."""
-    for command, shape, lines, keys in WORKLOADS:
-        log = Path(f"logs/{lines}").absolute()
-        if not log.exists():
-            generated_log(log, shape, lines, keys)
-            # A worker's own log is read by that worker alone, so two need a half each.
-            subprocess.run(["split", "-n", "l/2", log, f"{log}-"], check=True)
-        yield f"`{command}`, {log.stat().st_size / 1e6:,.0f} MB", command, log
+def inputs(*names):
+    """The title, command and log of each of these workloads of the benchmark."""
+    for name in names:
+        log = BY_NAME[name].input.generate(1)
+        yield f"{name}, {log.stat().st_size / 1e6:,.0f} MB", BY_NAME[name].logmill, log
+
+
+def on_workers(log):
+    """A worker's own log is read by that worker alone, so two need a half each."""
+    halves = Path("logs", log.name).absolute()
+    subprocess.run(["split", "-n", "l/2", log, f"{halves}-"], check=True)
+    return f"workers:{halves}-*"
+
+
+def one_thread_each(name, workers):
+    return Cluster(Path(name).absolute(), workers, ["--threads", "1", "--allow", "logs"])
+
+
+def milliseconds(*times):
+    return [f"{taken * 1000:,.0f} ms" for taken in times]
 
 
 def overhead():
-    print("| Job | Embedded | Uploaded | `store:` | `workers:` |\n| --- | --- | --- | --- | --- |")
-    with Cluster(Path("overhead").absolute(), 2, ["--threads", "1", "--allow", "logs"]) as cluster:
-        for title, command, log in inputs():
+    goals = {
+        "hits-small": lambda embedded: 0.05,
+        "hits": lambda embedded: 1.25 * embedded + 0.05,
+        "pvuv": lambda embedded: 2 * embedded,
+    }
+    print_row("Job", "Embedded", "`store:`", "`workers:`", "Goal", "Uploaded", heading=True)
+    with one_thread_each("overhead", 2) as cluster:
+        for (title, command, log), goal in zip(inputs(*goals), goals.values()):
             cluster.run("put", log, "store:/")
+            sources = f"store:/{log.name}", on_workers(log)
             os.sync()
-            times = [typical(command, log)]
-            times += [
-                typical(command, source, *cluster.flags)
-                for source in (f"store:/{log.name}", f"workers:{log}-*", log)
-            ]
-            times.insert(1, times.pop())  # An upload leaves the disk busy, so it ran last.
-            print(f"| {title} |", *(f"{t * 1000:.0f} ms |" for t in times), flush=True)
+            remote = ([*command, source, *cluster.flags] for source in sources)
+            times = typical([*command, log], *remote)
+            uploaded = seconds(*command, log, *cluster.flags)  # It leaves the disk busy.
+            print_row(title, *milliseconds(*times, goal(times[0]), uploaded))
 
 
 def scaling():
-    print("\n| Job | One worker | Two | Gain |\n| --- | --- | --- | --- |")
-    for title, command, log in list(inputs())[1:]:
-        times = []
-        for size in (1, 2):
-            folder = Path(f"scaling-{command}-{size}").absolute()
-            with Cluster(folder, size, ["--threads", "1", "--allow", "logs"]) as cluster:
-                for core, worker in zip(sorted(os.sched_getaffinity(0)), cluster.workers.values()):
-                    pin = ["taskset", "-apc", str(core), str(worker.process.pid)]
-                    subprocess.run(pin, stdout=subprocess.DEVNULL, check=True)
-                times.append(typical(command, f"workers:{log}-*", *cluster.flags))
-        cells = (f"{t * 1000:.0f} ms |" for t in times)
-        print(f"| {title} |", *cells, f"{times[0] / times[1]:.2f}× |", flush=True)
+    print()
+    print_row("Job", "One worker", "Two", "Gain", heading=True)
+    with one_thread_each("one", 1) as one, one_thread_each("two", 2) as two:
+        for cluster in one, two:
+            for core, worker in zip(sorted(os.sched_getaffinity(0)), cluster.workers.values()):
+                pin = ["taskset", "-apc", str(core), str(worker.process.pid)]
+                subprocess.run(pin, stdout=subprocess.DEVNULL, check=True)
+        for title, command, log in inputs("hits", "pvuv"):
+            source = on_workers(log)
+            os.sync()
+            times = typical([*command, source, *one.flags], [*command, source, *two.flags])
+            print_row(title, *milliseconds(*times), f"{times[0] / times[1]:.2f}×")
 
 
 def network():
@@ -89,10 +104,8 @@ def network():
         before, taken = bytes_received(), seconds(*arguments, *cluster.flags)
         return (bytes_received() - before) / 1e6, taken
 
-    print(
-        "\n| Job | `put` | Of the link | Moved by `put` | By the job |\n| --- | --- | --- | --- |"
-        " --- |"
-    )
+    print()
+    print_row("Job", "`put`", "Of the link", "Moved by `put`", "By the job", heading=True)
     with Hosts(Path("network").absolute()) as cluster:
         limit = "root tbf rate 1gbit burst 1mb latency 20ms"
         ends = [([], "hub"), *((inside(host), "eth0") for host in cluster.hosts)]
@@ -101,14 +114,13 @@ def network():
             subprocess.run(
                 [*place, "tc", "qdisc", "add", "dev", device, *limit.split()], check=True
             )
-        for title, command, log in list(inputs())[1:]:
+        for title, command, log in inputs(*BY_NAME):
             copied, taken = traffic("put", log, "store:/")
-            shuffled, _ = traffic(command, f"store:/{log.name}")
+            shuffled, _ = traffic(*command, f"store:/{log.name}")
+            cluster.run("rm", f"store:/{log.name}")
             share = log.stat().st_size * 8 / taken / 1e9
-            print(
-                f"| {title} | {taken:.1f} s | {share:.0%} | {copied:,.0f} MB | {shuffled:,.1f} MB"
-                " |",
-                flush=True,
+            print_row(
+                title, f"{taken:.1f} s", f"{share:.0%}", f"{copied:,.0f} MB", f"{shuffled:,.1f} MB"
             )
 
 
@@ -131,7 +143,8 @@ def recovery():
         time.sleep(1)
         return taken
 
-    print("\n| Fault | Added to the job |\n| --- | --- |")
+    print()
+    print_row("Fault", "Added to the job", heading=True)
     with Cluster(Path("recovery").absolute(), 3, ["--threads", "1"]) as cluster:
         cluster.run(
             "put",
@@ -147,30 +160,18 @@ def recovery():
             "A worker is frozen": lambda: victim.process.send_signal(signal.SIGSTOP),
             "The master is killed and started": restart_master,
         }.items():
-            print(
-                f"| {name} | {max(timed(fault) for _ in range(RUNS)) - usual:.1f} s |", flush=True
-            )
+            print_row(name, f"{max(timed(fault) for _ in range(FAULTS)) - usual:.1f} s")
     print(f"\nWithout a fault the job takes {usual:.1f} s.")
 
 
 def spilling():
-    print("\n| Groups | Time | Peak memory |\n| --- | --- | --- |")
+    print()
+    print_row("Groups", "Time", "Peak memory", heading=True)
     for groups in (3_000_000, 30_000_000):
         keys = "/catalog/section/item-with-a-long-name-%09.0f.html"
         subprocess.run(f"seq -f '{keys}' {groups} > keys.txt", shell=True, check=True)
-        command = [
-            "/usr/bin/time",
-            "-f",
-            "%e %M",
-            BIN / "logmill",
-            "words",
-            "keys.txt",
-            "--memory",
-            "128M",
-        ]
-        run = subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True)
-        taken, peak = run.stderr.decode().split()[-2:]
-        print(f"| {groups:,} | {taken} s | {int(peak) / 1024:.0f} MiB |", flush=True)
+        cost = run_once([BIN / "logmill", "words", "keys.txt", "--memory", "128M"])
+        print_row(f"{groups:,}", cost.time, f"{cost.mebibytes:.0f} MiB")
 
 
 def scheduler():
