@@ -7,8 +7,6 @@
 namespace logmill {
 namespace {
 
-constexpr uint64_t kDefaultSplitSize = 128 << 20;
-
 // Adds the file's lines to the scan as extents in blocks.
 void UploadFile(const pb::Extent& whole, InputFile& file, Upload& upload, OpenBlock& block,
                 pb::Scan& scan) {
@@ -59,7 +57,6 @@ void UploadAndSubmit(LocalPlan local, const std::string& command, Cluster& clust
     }
   }
 
-  if (plan.split_size() == 0) plan.set_split_size(kDefaultSplitSize);
   // `logmill result` may be run from another folder.
   for (pb::Job& job : *plan.mutable_jobs()) {
     ChangePaths(*job.mutable_options(), false,

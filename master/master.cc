@@ -50,7 +50,8 @@ Master::Master(const Path& data_dir, int64_t keep_results_seconds)
       store_.PinUpload(id);
       results_.Open(id);
       const std::chrono::seconds age(UnixSeconds() - submission.status().submitted_at());
-      Carry(coordinator_.Submit(submission, PlanStages(submission.plan()), picks, Now() - age, Now()));
+      Carry(coordinator_.Submit(submission, PlanStages(submission.plan()), picks, Now() - age,
+                                Now()));
     }
   });
 }
@@ -86,7 +87,7 @@ void Master::Submit(const pb::SubmitRequest& request) {
     if (state_.FindSubmission(id)) return;
     if (roster_.CountAlive() == 0)
       Fail(Failure::kBadInput, "the cluster has no live workers; see: logmill workers");
-    submission.mutable_plan()->set_reducers(ReducersFor(submission.plan(), roster_.CountAlive()));
+    FitToCluster(*submission.mutable_plan(), roster_.CountAlive());
     // What is malformed must not be saved, or every restart would meet it.
     StagePlan stages = PlanStages(submission.plan());
     results_.Open(id);

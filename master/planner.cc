@@ -36,7 +36,9 @@ std::vector<Split> CutIntoSplits(const pb::Scan& scan, uint64_t split_size) {
   if (split_size == 0) split_size = UINT64_MAX;
   std::vector<Split> splits(1);
   uint64_t room = split_size;
-  for (const pb::Extent& extent : scan.extents()) { const bool can_cut = extent.local().has_length(); uint64_t left = SizeOf(extent);
+  for (const pb::Extent& extent : scan.extents()) {
+    const bool can_cut = extent.local().has_length();
+    uint64_t left = SizeOf(extent);
     do {
       if (!splits.back().empty() &&
           (room == 0 || WhereToRead(splits.back()[0]).homes != WhereToRead(extent).homes)) {
@@ -45,10 +47,10 @@ std::vector<Split> CutIntoSplits(const pb::Scan& scan, uint64_t split_size) {
       }
       const uint64_t taken = can_cut ? std::min(left, room) : left;
       pb::Extent& part = splits.back().emplace_back(extent);
-if (can_cut) {
-part.mutable_local()->set_offset(extent.local().offset() + extent.local().length() - left);
-part.mutable_local()->set_length(taken);
-}
+      if (can_cut) {
+        part.mutable_local()->set_offset(extent.local().offset() + extent.local().length() - left);
+        part.mutable_local()->set_length(taken);
+      }
       room -= std::min(room, taken);
       left -= taken;
       if (splits.size() > kMaxSplits || left / split_size > kMaxSplits)
@@ -153,14 +155,20 @@ uint64_t BytesOf(std::span<const pb::Extent> split) {
   return bytes;
 }
 
-uint32_t ReducersFor(const pb::Plan& plan, size_t workers) {
-constexpr uint64_t kLeastInput = 4 << 20;
-uint64_t bytes = 0;
-for (const pb::Scan& scan : plan.scans()) {
-  for (const pb::Extent& extent : scan.extents()) bytes += SizeOf(extent);
-}
-const uint64_t share = std::clamp<uint64_t>(plan.split_size(), 1, kLeastInput);
-return static_cast<uint32_t>(std::min<uint64_t>(workers, bytes / share + 1));
+// Each map learns the frequent keys anew and sends them on, so maps are few and large. Two for each
+// worker still let a quick one help a slow one.
+void FitToCluster(pb::Plan& plan, size_t workers) {
+  constexpr uint64_t kSmallestSplit = 4 << 20;
+  constexpr uint64_t kLargestSplit = 512 << 20;
+  uint64_t bytes = 0;
+  for (const pb::Scan& scan : plan.scans()) {
+    for (const pb::Extent& extent : scan.extents()) bytes += SizeOf(extent);
+  }
+  // A little less than an even share, since a split takes its last block whole.
+  const uint64_t share = bytes / (2 * workers) / 50 * 49;
+  if (plan.split_size() == 0) plan.set_split_size(std::clamp(share, kSmallestSplit, kLargestSplit));
+  const uint64_t worthwhile = bytes / std::min(plan.split_size(), kSmallestSplit) + 1;
+  plan.set_reducers(static_cast<uint32_t>(std::min<uint64_t>(workers, worthwhile)));
 }
 
 StagePlan PlanStages(const pb::Plan& plan) {

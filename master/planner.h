@@ -33,8 +33,8 @@ struct StagePlan {
 // As the input is kept, so before decompression. A pipe counts as nothing.
 uint64_t BytesOf(std::span<const pb::Extent> split);
 
-// One for each worker, unless the input is so small that more tasks would only take longer.
-uint32_t ReducersFor(const pb::Plan& plan, size_t workers);
+// Sets the number of reducers, and the size of a split unless the plan has one.
+void FitToCluster(pb::Plan& plan, size_t workers);
 
 // Splits the input and lays out the tasks. Throws for a plan that does not hold together.
 StagePlan PlanStages(const pb::Plan& plan);
