@@ -11,8 +11,6 @@ namespace {
 // Independent jobs share the threads, and one that waits for a pipe holds up no other.
 constexpr size_t kSlots = 4;
 
-
-
 // Outputs are handed on, never copied: with one worker and one reducer, each is read once.
 class EmbeddedSite final : public TaskSite {
  public:
@@ -46,7 +44,10 @@ class EmbeddedSite final : public TaskSite {
     results_[task.attempt()] = std::move(runs);
   }
 
-  std::vector<StoredRun> ResultOf(uint64_t attempt) { const std::lock_guard lock(mutex_); return results_.at(attempt); }
+  std::vector<StoredRun> ResultOf(uint64_t attempt) {
+    const std::lock_guard lock(mutex_);
+    return results_.at(attempt);
+  }
 
  private:
   InputFiles& files_;
@@ -94,7 +95,8 @@ Outcome RunEmbedded(LocalPlan local, ThreadPool& pool) {
   Coordinator coordinator(1, kAnyTime);
 
   StagePlan stages = PlanStages(local.plan);
-pb::Submission submission; *submission.mutable_plan() = std::move(local.plan);
+  pb::Submission submission;
+  *submission.mutable_plan() = std::move(local.plan);
   Actions actions = coordinator.Apply(
       event::WorkerJoined{"embedded", 0, std::min(kSlots, pool.threads())}, kAnyTime);
   actions = coordinator.Submit(std::move(submission), std::move(stages), {}, kAnyTime, kAnyTime);
@@ -112,10 +114,11 @@ pb::Submission submission; *submission.mutable_plan() = std::move(local.plan);
   }
 
   Outcome outcome{std::move(actions.ended[0]), nullptr};
-std::vector<std::vector<StoredRun>> runs;
-for (const pb::JobResult& job : outcome.submission.results()) runs.push_back(job.parts().empty() ? std::vector<StoredRun>() : site.ResultOf(job.parts(0)));
-outcome.rows = [runs = std::move(runs)](int job) { return ReadAll(runs[job]); };
-return outcome;
+  std::vector<std::vector<StoredRun>> runs;
+  for (const pb::JobResult& job : outcome.submission.results())
+    runs.push_back(job.parts().empty() ? std::vector<StoredRun>() : site.ResultOf(job.parts(0)));
+  outcome.rows = [runs = std::move(runs)](int job) { return ReadAll(runs[job]); };
+  return outcome;
 }
 
 }  // namespace logmill

@@ -155,9 +155,10 @@ class PlanMaker {
   }
 
   // Takes its extents.
-void AddFile(pb::ProbedFile& probed, std::unique_ptr<InputFile> local, pb::Scan& scan) {
+  void AddFile(pb::ProbedFile& probed, std::unique_ptr<InputFile> local, pb::Scan& scan) {
     scan.add_files(static_cast<uint32_t>(files_.size()));
-    for (pb::Extent& whole : *probed.mutable_extents()) { pb::Extent& extent = *scan.add_extents() = std::move(whole);
+    for (pb::Extent& whole : *probed.mutable_extents()) {
+      pb::Extent& extent = *scan.add_extents() = std::move(whole);
       extent.set_file(static_cast<uint32_t>(files_.size()));
       if (extent.has_local() && plan_.split_size() > 0) {
         extent.mutable_local()->set_piece_size(

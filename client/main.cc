@@ -1,10 +1,10 @@
 #include <map>
 
+#include <cstdlib>
 #include "client/commands.h"
 #include "client/interrupt.h"
 #include "common/program.h"
 #include "engine/format/vector_scan.h"
-#include <cstdlib>
 
 namespace logmill {
 namespace {
@@ -35,8 +35,8 @@ int Dispatch(int argc, char** argv) {
                                                                     {"certs", MakeCerts}};
   const auto other = others.find(command->name);
   const int status = (other == others.end() ? Analyse : other->second)(*command, cluster);
-// All is written. Taking gRPC and OpenSSL apart would add a tenth to a small job.
-std::quick_exit(status);
+  // All is written. Taking gRPC and OpenSSL apart would add a tenth to a small job.
+  std::quick_exit(status);
 }
 
 }  // namespace

@@ -157,7 +157,8 @@ JobRequest RequestOf(const Command& command) {
 // Hadoop Streaming tells a mapper where its lines are from, and deploy/spark does the same.
 Partials MapSplit(JobRequest request, Cluster& cluster, ThreadPool& pool) {
   const std::string file = Environment("mapreduce_map_input_file");
-  const uint64_t offset = ParseNumber<uint64_t>(Environment("mapreduce_map_input_start")).value_or(0);
+  const uint64_t offset =
+      ParseNumber<uint64_t>(Environment("mapreduce_map_input_start")).value_or(0);
   if (!file.empty() && IsExcluded(file, request.options)) return {};
   if (offset > 0) request.options.set_header(false);
   LocalPlan local = MakePlan({std::move(request)}, 0, cluster, pool);

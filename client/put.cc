@@ -112,9 +112,8 @@ void AddToPut(const Path& local, const std::string& target, PutRequest& request)
   const std::set<Path> entries(fs::directory_iterator(local, error), {});
   if (error) Fail(Failure::kBadInput, "{}: {}", Printable(local.native()), error.message());
   for (const Path& entry : entries) {
-    const bool loops =
-        fs::is_symlink(entry) && fs::is_directory(entry) &&
-        IsWithin(fs::canonical(local), fs::canonical(entry));
+    const bool loops = fs::is_symlink(entry) && fs::is_directory(entry) &&
+                       IsWithin(fs::canonical(local), fs::canonical(entry));
     if (!loops && !fs::is_other(entry, error))
       AddToPut(entry, target + "/" + entry.filename().native(), request);
   }

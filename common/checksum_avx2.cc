@@ -1,4 +1,5 @@
-// Built for AVX2 where there is such a thing. It includes nothing whose code another file could share.
+// Built for AVX2 where there is such a thing. It includes nothing whose code another file could
+// share.
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 

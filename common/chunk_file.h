@@ -4,8 +4,8 @@
 
 #include <vector>
 
-#include "common/file.h"
 #include "common/checksum.h"
+#include "common/file.h"
 
 namespace logmill {
 

@@ -132,11 +132,13 @@ void MakeFolders(const Path& path) {
 
 void MakePrivateFolder(const Path& path) {
   MakeFolders(path.parent_path());
-  if (mkdir(path.c_str(), 0700) != 0 && errno != EEXIST) FailWithErrno(Failure::kSystem, Printable(path.native()));
+  if (mkdir(path.c_str(), 0700) != 0 && errno != EEXIST)
+    FailWithErrno(Failure::kSystem, Printable(path.native()));
 }
 
 bool IsWithin(const Path& path, const Path& folder) {
-  return std::mismatch(folder.begin(), folder.end(), path.begin(), path.end()).first == folder.end();
+  return std::mismatch(folder.begin(), folder.end(), path.begin(), path.end()).first ==
+         folder.end();
 }
 
 File ClaimDataFolder(const Path& path) {

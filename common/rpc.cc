@@ -5,7 +5,6 @@
 #include <grpc/support/log.h>
 #include <spdlog/spdlog.h>
 
-
 #include "common/text.h"
 
 namespace logmill {
@@ -21,9 +20,9 @@ void SetUpGrpc() {
   std::call_once(once, [] {
     setenv("GRPC_DNS_RESOLVER", "native", /*replace=*/0);  // The default can stall for seconds.
     // Debian leaves this aid to debugging on, and every lock pays for it.
-absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
-// gRPC's own lines would stand between a user and the error that explains them.
-gpr_set_log_function([](gpr_log_func_args* line) { spdlog::debug("gRPC: {}", line->message); });
+    absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
+    // gRPC's own lines would stand between a user and the error that explains them.
+    gpr_set_log_function([](gpr_log_func_args* line) { spdlog::debug("gRPC: {}", line->message); });
   });
 }
 

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "common/bytes.h"
 #include <charconv>
 #include <optional>
+#include "common/bytes.h"
 
 namespace logmill {
 

@@ -54,11 +54,11 @@ std::string Explain(const StageFailure& failure, int job, const StagePlan& stage
 
 }  // namespace
 
-Actions Coordinator::Submit(pb::Submission submission, StagePlan stages, const std::vector<pb::Pick>& picks,
-                            Instant submitted_at, Instant now) {
-  
+Actions Coordinator::Submit(pb::Submission submission, StagePlan stages,
+                            const std::vector<pb::Pick>& picks, Instant submitted_at, Instant now) {
   // The splits have them now. Clearing would not free them.
-for (pb::Scan& scan : *submission.mutable_plan()->mutable_scans()) scan.mutable_extents()->DeleteSubrange(0, scan.extents_size());
+  for (pb::Scan& scan : *submission.mutable_plan()->mutable_scans())
+    scan.mutable_extents()->DeleteSubrange(0, scan.extents_size());
   for (int job = 0; job < submission.plan().jobs_size(); ++job) submission.add_results();
   event::Submitted submitted{submission.status().id(), std::move(stages.specs), {}, {}};
   Running& running =
@@ -123,15 +123,15 @@ void Coordinator::Note(const pb::Headway& headway) {
 }
 
 const pb::Status* Coordinator::StatusOf(const std::string& id) {
-const auto found = running_.find(id);
-if (found == running_.end()) return nullptr;
-UpdateStatus(found->second, *scheduler_.GraphOf(id), /*cancelled=*/false);
-return &found->second.record.status();
+  const auto found = running_.find(id);
+  if (found == running_.end()) return nullptr;
+  UpdateStatus(found->second, *scheduler_.GraphOf(id), /*cancelled=*/false);
+  return &found->second.record.status();
 }
 
 std::optional<pb::Submission> Coordinator::Find(const std::string& id, bool whole, Instant now) {
-if (StatusOf(id) == nullptr) return std::nullopt;
-const Running& running = running_.at(id);
+  if (StatusOf(id) == nullptr) return std::nullopt;
+  const Running& running = running_.at(id);
   pb::Submission submission = whole ? running.record : pb::Submission();
   *submission.mutable_status() = running.record.status();
   running.activity.ListAttempts(whole, now, submission);

@@ -24,10 +24,11 @@ class Coordinator {
  public:
   Coordinator(AttemptId first_attempt, Instant now) : scheduler_(first_attempt, now) {}
 
-  // `submission` has its id and plan, which `stages` are made from. `picks` are what earlier masters
-  // saved of it.
-  [[nodiscard]] Actions Submit(pb::Submission submission, StagePlan stages, const std::vector<pb::Pick>& picks,
-                               Instant submitted_at, Instant now);
+  // `submission` has its id and plan, which `stages` are made from. `picks` are what earlier
+  // masters saved of it.
+  [[nodiscard]] Actions Submit(pb::Submission submission, StagePlan stages,
+                               const std::vector<pb::Pick>& picks, Instant submitted_at,
+                               Instant now);
   // Throws, and changes nothing, if the report is malformed.
   [[nodiscard]] Actions Finish(const pb::Report& report, Instant now);
 
@@ -39,7 +40,7 @@ class Coordinator {
   // Null once the submission has ended. It lasts until the next call.
   [[nodiscard]] const pb::Status* StatusOf(const std::string& id);
 
-// The status, and the attempts that run or went wrong; if `whole`, all that is known. Nothing
+  // The status, and the attempts that run or went wrong; if `whole`, all that is known. Nothing
   // once the submission has ended.
   [[nodiscard]] std::optional<pb::Submission> Find(const std::string& id, bool whole, Instant now);
   [[nodiscard]] size_t running() const { return running_.size(); }

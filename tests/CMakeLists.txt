@@ -11,12 +11,14 @@ target_link_libraries(logmill-unit-tests PRIVATE master worker GTest::gmock GTes
 
 # Always compiled, so that they cannot rot; linked only where libFuzzer is.
 add_custom_target(fuzzers)
+add_library(fuzz-entry OBJECT fuzz/entry.cc)
+target_link_libraries(fuzz-entry PRIVATE engine warnings)
 foreach(name lines formats expressions plans partials)
   add_library(fuzz-${name}-code OBJECT fuzz/${name}.cc)
   target_link_libraries(fuzz-${name}-code PUBLIC scheduling PRIVATE warnings)
   if(LOGMILL_SANITIZE MATCHES fuzzer)
     add_executable(fuzz-${name})
-    target_link_libraries(fuzz-${name} PRIVATE fuzz-${name}-code -fsanitize=fuzzer)
+    target_link_libraries(fuzz-${name} PRIVATE fuzz-${name}-code fuzz-entry -fsanitize=fuzzer)
     add_dependencies(fuzzers fuzz-${name})
   endif()
 endforeach()

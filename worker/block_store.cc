@@ -46,8 +46,8 @@ void BlockStore::Scan(bool sealed) {
                                 UnixSeconds() - File::Open(file).Stat().st_ctime > kCorruptKept;
       if (Draft::IsName(name) || long_corrupt) fs::remove(file, ignored);
       const std::optional<uint32_t> block = ParseNumber<uint32_t>(name);
-if (!block) continue;
-blocks_[{upload.path().filename(), *block}] = {file.file_size(), sealed};
+      if (!block) continue;
+      blocks_[{upload.path().filename(), *block}] = {file.file_size(), sealed};
       bytes_ += file.file_size();
     }
     fs::remove(upload, ignored);  // If it is empty.
@@ -103,14 +103,19 @@ std::shared_ptr<const ChunkFile> BlockStore::Open(const pb::BlockId& block) {
   const std::lock_guard lock(mutex_);
   const auto entry = blocks_.find({block.upload(), block.block()});
   if (entry == blocks_.end()) return nullptr;
-std::shared_ptr<const ChunkFile> file = entry->second.open.lock();
-if (!file) entry->second.open = file = std::make_shared<ChunkFile>(PathOf(block, entry->second.sealed));
-return file;
+  std::shared_ptr<const ChunkFile> file = entry->second.open.lock();
+  if (!file)
+    entry->second.open = file = std::make_shared<ChunkFile>(PathOf(block, entry->second.sealed));
+  return file;
 }
 
 std::shared_ptr<const void> BlockStore::KeepOpen(const pb::BlockId& block) {
-try { return Open(block); } catch (const Error&) { return nullptr;  // The first read will deal with it.
-} }
+  try {
+    return Open(block);
+  } catch (const Error&) {
+    return nullptr;  // The first read will deal with it.
+  }
+}
 
 void BlockStore::Read(const pb::BlockId& block, size_t first, size_t count, ByteBuffer& buffer,
                       const std::function<void()>& visit) {

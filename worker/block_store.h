@@ -37,9 +37,9 @@ class BlockStore {
             const std::function<void()>& visit);
 
   // While the result lasts, reads of the block need not open it again.
-[[nodiscard]] std::shared_ptr<const void> KeepOpen(const pb::BlockId& block);
+  [[nodiscard]] std::shared_ptr<const void> KeepOpen(const pb::BlockId& block);
 
-void Drop(const pb::BlockId& block);
+  void Drop(const pb::BlockId& block);
   void DropUpload(const std::string& upload, bool sealed_too);
 
   [[nodiscard]] std::vector<pb::BlockId> Sealed() const;
@@ -50,9 +50,9 @@ void Drop(const pb::BlockId& block);
  private:
   struct Entry {
     uint64_t size;
-bool sealed;
-std::weak_ptr<const ChunkFile> open = {};
-};
+    bool sealed;
+    std::weak_ptr<const ChunkFile> open = {};
+  };
   using Key = std::pair<std::string, uint32_t>;
 
   [[nodiscard]] Path PathOf(const pb::BlockId& block, bool sealed) const;

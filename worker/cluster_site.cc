@@ -46,10 +46,9 @@ class BlockSource final : public Source {
 std::unique_ptr<Source> ClusterSite::Open(const pb::Task& task, const pb::Extent& extent,
                                           const std::stop_token& stop) {
   const pb::BlockId block = BlockIdOf(extent.chunks().upload(), extent.chunks().block());
-const SpanFetcher fetch = [this, file = extent.path(), stop, open = parts_.blocks.KeepOpen(block)](const pb::BlockSpan& span,
-                                                               ByteBuffer& into) {
-    ReadSpan(span, file, stop, into);
-  };
+  const SpanFetcher fetch =
+      [this, file = extent.path(), stop, open = parts_.blocks.KeepOpen(block)](
+          const pb::BlockSpan& span, ByteBuffer& into) { ReadSpan(span, file, stop, into); };
   if (extent.has_chunks()) return std::make_unique<BlockSource>(extent, fetch);
   if (extent.has_local()) return parts_.logs.Open(extent);
   if (extent.has_sequence()) {

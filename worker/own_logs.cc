@@ -70,8 +70,7 @@ void OwnLogs::CheckInside(const std::string& path, const std::string& name) cons
   if (error) return;  // Whoever opens it will say why it cannot be read.
   const auto holds = [&](const std::string& folder) {
     const Path root = fs::canonical(folder, error);
-    return !error &&
-           IsWithin(real, root);
+    return !error && IsWithin(real, root);
   };
   if (std::ranges::none_of(allowed_, holds))
     Fail(Failure::kBadInput, "{}: this leads outside the --allow folders", Printable(name));

@@ -40,11 +40,12 @@ set style fill solid 1 noborder
 unset key
 )gp";
 
-ResultShape::ResultShape(const pb::Job& job) : names(ColumnNames(job.layout())), keys(Query(job).key_count()) {
+ResultShape::ResultShape(const pb::Job& job)
+    : names(ColumnNames(job.layout())), keys(Query(job).key_count()) {
   const auto is_number = [&](size_t column) {
     return job.layout().columns(static_cast<int>(column)).type() == pb::RowLayout::NUMBER;
   };
-  
+
   has_period = keys > 0 && names[0] == "period";
   has_numeric_key = keys == 1 && is_number(0);
   for (size_t column = keys; column < names.size() && values.size() < kMostValues; ++column) {
@@ -62,7 +63,7 @@ std::string ResultShape::KeyNames(size_t first) const {
 
 double NumberIn(Text cell) {
   const double number = ParseNumber<double>(cell).value_or(NAN);
-return std::isfinite(number) ? number : NAN;
+  return std::isfinite(number) ? number : NAN;
 }
 
 double StartOf(Text period) {

@@ -52,7 +52,8 @@ OutputFolders::OutputFolders(const std::vector<Path>& folders) {
   for (const Path& folder : folders) drafts_[Normalised(folder)];
   // In this order, a folder comes right before those inside it.
   for (auto& [folder, draft] : drafts_) {
-    if (outermost_.empty() || !IsWithin(folder, outermost_.back().target)) outermost_.emplace_back(folder);
+    if (outermost_.empty() || !IsWithin(folder, outermost_.back().target))
+      outermost_.emplace_back(folder);
     draft = (outermost_.back().draft.path() / folder.lexically_relative(outermost_.back().target))
                 .lexically_normal();
     MakeFolders(draft);

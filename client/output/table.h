@@ -16,5 +16,4 @@ struct Heading {
 std::string Table(const std::vector<Heading>& headings, std::vector<std::vector<std::string>> rows,
                   std::optional<size_t> width, std::optional<size_t> barred = std::nullopt);
 
-
 }  // namespace logmill

@@ -23,7 +23,7 @@ struct HashSecret {
 
 struct ShortKeys {
   static constexpr size_t kLongest = 16;
-static constexpr size_t kUsual = 16;
+  static constexpr size_t kUsual = 16;
 
   static Uint128 Bytes(Text key) {
     static constexpr auto kMasks = [] {
@@ -44,7 +44,7 @@ static constexpr size_t kUsual = 16;
 template <size_t kWidth>
 struct QuarteredKeys {
   static constexpr size_t kLongest = 4 * kWidth;
-static constexpr size_t kUsual = 3 * kWidth;
+  static constexpr size_t kUsual = 3 * kWidth;
 
   [[gnu::flatten]] static uint64_t Hash(Text key, const HashSecret& secret) {
     std::array<char, kLongest> spread;
@@ -68,7 +68,7 @@ static constexpr size_t kUsual = 3 * kWidth;
 };
 
 struct LongKeys {
-static constexpr size_t kUsual = 48;
+  static constexpr size_t kUsual = 48;
   static uint64_t Hash(Text key, const HashSecret& secret) {
     return secret.Hash(key.data(), key.size());
   }

@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-
 #include "common/error.h"
 #include "common/text.h"
 #include "engine/expr/agents.h"
@@ -56,7 +55,8 @@ void CheckCall(const Syntax& call) {
 
 size_t Depth(const Syntax& argument) {
   const size_t depth = ParseNumber<size_t>(argument.text).value_or(0);
- if (argument.kind != Kind::kNumber || depth == 0) argument.place.Refuse("expected a whole number from 1 up");
+  if (argument.kind != Kind::kNumber || depth == 0)
+    argument.place.Refuse("expected a whole number from 1 up");
   return depth;
 }
 

@@ -82,6 +82,7 @@ Text Lowered(Text text, Arena& arena) {
 }
 
 Text PercentDecoded(Text text, bool plus_is_space, Arena& arena) {
+  if (!Contains(text, "%") && !(plus_is_space && Contains(text, "+"))) return text;
   return arena.Write(text.size(), [&](char* to) {
     for (size_t i = 0; i < text.size(); ++i) {
       if (text[i] == '%' && i + 2 < text.size() && HexValue(text[i + 1]) >= 0 &&

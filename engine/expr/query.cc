@@ -58,7 +58,10 @@ std::string Spelling(const Syntax& syntax) {
 }
 
 void AddColumn(pb::RowLayout& layout, const NamedSyntax& column, bool numeric) {
-  if (IndexOf(ColumnNames(layout), column.name)) { column.syntax.place.Refuse( fmt::format("two columns are called '{}'; rename one with 'as'", Printable(column.name))); }
+  if (IndexOf(ColumnNames(layout), column.name)) {
+    column.syntax.place.Refuse(
+        fmt::format("two columns are called '{}'; rename one with 'as'", Printable(column.name)));
+  }
   if (static_cast<size_t>(layout.columns_size()) == kMaxColumns) {
     column.syntax.place.Refuse(fmt::format("a result has at most {} columns", kMaxColumns));
   }

@@ -21,7 +21,8 @@ std::unique_ptr<Parser> MakeParser(const pb::Format& format) {
   if ((format.parser() == pb::Format::TEMPLATE || format.parser() == pb::Format::REGEX) &&
       format.patterns().empty())
     Fail(Failure::kBadInput, "the plan has a format without its pattern");
-if (HasColumns(format) && format.delimiter().empty()) Fail(Failure::kBadInput, "the plan has an empty delimiter");
+  if (HasColumns(format) && format.delimiter().empty())
+    Fail(Failure::kBadInput, "the plan has an empty delimiter");
   switch (format.parser()) {
     case pb::Format::TEMPLATE:
       return MakeTemplateParser(format);
@@ -95,10 +96,9 @@ void BatchReader::SplitRecords(Text& text) {
   batch_.arena.Clear();
   const size_t leave = text.size() - std::min(text.size(), kBatchBytes);
   const Text window = text.substr(0, kBatchBytes);
-  const size_t found = has_rows_ ? 0
-                       : has_quoting_
-                           ? FindPlainCsvRecords(window, delimiter_, line_ends_)
-                           : FindLineEnds(window, line_ends_);
+  const size_t found = has_rows_      ? 0
+                       : has_quoting_ ? FindPlainCsvRecords(window, delimiter_, line_ends_)
+                                      : FindLineEnds(window, line_ends_);
   batch_.plain_quotes = found > 0;
   TakeLines(text, found);
   while (found == 0 && text.size() > leave) batch_.lines.push_back(TakeRecord(text));

@@ -38,13 +38,10 @@ size_t CsvRecordEnd(Text text, Text delimiter) {
 }
 
 size_t FindPlainCsvRecords(Text text, Text delimiter, std::vector<uint32_t>& ends) {
-  return delimiter.size() == 1
-             ? FindCsvRecordEnds(text, delimiter[0], ends)
-             : 0;
+  return delimiter.size() == 1 ? FindCsvRecordEnds(text, delimiter[0], ends) : 0;
 }
 
 size_t WholeCsvRecords(Text text, Text delimiter) {
-  
   if (!Contains(text, "\"")) return text.rfind('\n') + 1;
   std::vector<uint32_t> ends;
   for (size_t whole = 0;;) {

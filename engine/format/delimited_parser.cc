@@ -54,7 +54,7 @@ class DelimitedParser final : public Parser {
   [[nodiscard]] std::optional<size_t> PositionOf(Text name) const {
     if (const std::optional<size_t> named = IndexOf(format_.columns(), name)) return named;
     if (!TakePrefix(name, "c")) return std::nullopt;
-return ParseNumber<uint16_t>(name);
+    return ParseNumber<uint16_t>(name);
   }
 
   bool IsRecord(Batch& batch, uint32_t row) const {

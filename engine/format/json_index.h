@@ -59,7 +59,9 @@ class JsonIndex {
     return starts;
   }();
 
-  [[nodiscard]] char At(const uint32_t* token) const { return *token < end_ ? text_[*token] : '\0'; }
+  [[nodiscard]] char At(const uint32_t* token) const {
+    return *token < end_ ? text_[*token] : '\0';
+  }
 
   // These two return the token after the value, or null if it is broken.
   [[nodiscard]] const uint32_t* SkipArray(const uint32_t* token) const;

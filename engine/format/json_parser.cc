@@ -2,10 +2,10 @@
 #include <array>
 
 #include "common/text.h"
+#include "engine/format/json_index.h"
 #include "engine/format/json_string.h"
 #include "engine/format/parser.h"
 #include "proto/plan.pb.h"
-#include "engine/format/json_index.h"
 
 namespace logmill {
 namespace {
@@ -51,14 +51,15 @@ class JsonParser final : public Parser {
     keys_.resize(wanted.size());
     for (size_t i = 0; i < wanted.size(); ++i) {
       keys_[i].path = ByteBuffer(wanted[i]);
-if (wanted[i].empty()) continue;
-keys_[i].next = std::exchange(keys_by_digest_[Digest(wanted[i].size(), wanted[i].back())], &keys_[i]);
+      if (wanted[i].empty()) continue;
+      keys_[i].next =
+          std::exchange(keys_by_digest_[Digest(wanted[i].size(), wanted[i].back())], &keys_[i]);
     }
   }
 
   void Parse(Batch& batch, Column* columns) override {
     StartBatch(batch, batch.arena);
-const auto take = [this](const KeyTrail& trail, Text value) { Take(trail, value); };
+    const auto take = [this](const KeyTrail& trail, Text value) { Take(trail, value); };
     KeepRows(batch.rows, [&](uint32_t row) {
       row_ = row;
       const Text line = batch.lines[row];
@@ -76,18 +77,19 @@ const auto take = [this](const KeyTrail& trail, Text value) { Take(trail, value)
  private:
   struct Key {
     ByteBuffer path;
-Key* next = nullptr;  // With the same digest.
-std::vector<Text> values;
+    Key* next = nullptr;  // With the same digest.
+    std::vector<Text> values;
     bool seen = false;  // In this batch. Most keys are other producers' and never are.
   };
 
   void StartBatch(const Batch& batch, Arena& arena) {
-arena_ = &arena;
+    arena_ = &arena;
     height_ = batch.lines.size();
     for (Key& key : keys_) key.seen = false;
-if (batch.rows.empty()) return;
-of_batch_.Index(Between(batch.lines[batch.rows.front()].data(), EndOf(batch.lines[batch.rows.back()])));
-}
+    if (batch.rows.empty()) return;
+    of_batch_.Index(
+        Between(batch.lines[batch.rows.front()].data(), EndOf(batch.lines[batch.rows.back()])));
+  }
 
   // nginx's and Traefik's messages are text, even where their requests are JSON.
   static bool IsPlainMessage(Text line) {

@@ -3,8 +3,8 @@
 #include <unicode/utf16.h>
 
 #include <charconv>
-#include "engine/format/vector_scan.h"
 #include "common/text.h"
+#include "engine/format/vector_scan.h"
 
 namespace logmill {
 namespace {

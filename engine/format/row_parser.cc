@@ -8,7 +8,8 @@ namespace {
 
 class RowParser final : public Parser {
  public:
-  explicit RowParser(const pb::Format& format) : codec_(format.rows()), names_(ColumnNames(format.rows())), cells_(names_.size()) {}
+  explicit RowParser(const pb::Format& format)
+      : codec_(format.rows()), names_(ColumnNames(format.rows())), cells_(names_.size()) {}
 
   [[nodiscard]] bool Offers(Text name) const override { return IndexOf(names_, name).has_value(); }
   [[nodiscard]] Names List(const Batch& /*sample*/) override { return names_; }

@@ -1,7 +1,7 @@
 #include "engine/format/syslog.h"
 
-#include "common/text.h"
 #include <utility>
+#include "common/text.h"
 
 namespace logmill {
 namespace {

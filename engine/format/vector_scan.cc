@@ -204,7 +204,7 @@ void ReadShaped(const Step& step, std::span<const Text> lines, const char** curs
 
   std::array<uint64_t, kAtOnce> masks;
   // With no call in the loop, the above stay in registers.
-std::array<uint32_t, kAtOnce> doubted;
+  std::array<uint32_t, kAtOnce> doubted;
   for (size_t first = 0; first < lines.size(); first += kAtOnce) {
     const size_t last = std::min(first + kAtOnce, lines.size());
     for (size_t i = first; i < last; ++i) {
@@ -333,7 +333,8 @@ char* CopyUnescapingQuotes(Text& text, char* to) {
       std::memcpy(to, from, 64);
       to += backslash - from;
       from = backslash + 1;
-      if (from < end && *from == '"') [[likely]] continue;
+      if (from < end && *from == '"') [[likely]]
+        continue;
       text = Between(backslash, end);
       return to;
     }
@@ -397,7 +398,8 @@ HWY_EXPORT(SplitWords);
 
 void DoWithoutAvx512() { hwy::DisableTargets(HWY_AVX2 - 1); }
 
-char* CopyUnescapingQuotes(Text& text, char* to) { return HWY_DYNAMIC_DISPATCH(CopyUnescapingQuotes)(text, to);
+char* CopyUnescapingQuotes(Text& text, char* to) {
+  return HWY_DYNAMIC_DISPATCH(CopyUnescapingQuotes)(text, to);
 }
 
 // The last vector may find more in the padding, and one more than there are may be written.
@@ -405,7 +407,8 @@ static uint32_t* RoomForOffsets(Text text, std::vector<uint32_t>& offsets) {
   return RoomFor(text.size() + 64 + 1, offsets);
 }
 
-size_t FindLineEnds(Text text, std::vector<uint32_t>& offsets) { return HWY_DYNAMIC_DISPATCH(FindLineEnds)(text, RoomForOffsets(text, offsets));
+size_t FindLineEnds(Text text, std::vector<uint32_t>& offsets) {
+  return HWY_DYNAMIC_DISPATCH(FindLineEnds)(text, RoomForOffsets(text, offsets));
 }
 
 void ReadSteps(std::span<const Step> steps, std::span<const Text> lines, const char** cursors,
@@ -413,7 +416,8 @@ void ReadSteps(std::span<const Step> steps, std::span<const Text> lines, const c
   HWY_DYNAMIC_DISPATCH(ReadSteps)(steps, lines, cursors, values, doubtful);
 }
 
-size_t FindCsvRecordEnds(Text text, char delimiter, std::vector<uint32_t>& offsets) { return HWY_DYNAMIC_DISPATCH(FindCsvRecordEnds)(text, delimiter, RoomForOffsets(text, offsets));
+size_t FindCsvRecordEnds(Text text, char delimiter, std::vector<uint32_t>& offsets) {
+  return HWY_DYNAMIC_DISPATCH(FindCsvRecordEnds)(text, delimiter, RoomForOffsets(text, offsets));
 }
 
 void ReadColumn(Delimiter delimiter, size_t skip, std::span<const Text> lines, const char** cursors,

@@ -28,9 +28,9 @@ class InputFile {
   [[nodiscard]] const pb::ProbedFile& probed() const { return probed_; }
 
   // After this, Open still works.
-pb::ProbedFile TakeProbed() { return std::move(probed_); }
+  pb::ProbedFile TakeProbed() { return std::move(probed_); }
 
-// For a job with more inputs than a process may hold open. Open then goes by the path.
+  // For a job with more inputs than a process may hold open. Open then goes by the path.
   void LetGo();
 
   // A pipe can be opened only once.

@@ -35,8 +35,9 @@ class Expander {
     if ((path == "-" ? fstat(STDIN_FILENO, &status) : stat(path.c_str(), &status)) != 0) {
       if (errno == ELOOP && in_folder) return;
       const bool broken_link = errno == ENOENT && in_folder;
-      FailWithErrno(Failure::kBadInput,
-                    Printable(path) + (broken_link ? " (a broken link; --exclude can leave it out)" : ""));
+      FailWithErrno(
+          Failure::kBadInput,
+          Printable(path) + (broken_link ? " (a broken link; --exclude can leave it out)" : ""));
     }
     const bool special = !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
     // This also ends a loop of links. A socket or pipe that nobody named is no log.
@@ -103,7 +104,8 @@ std::vector<std::string> Glob(const std::string& pattern) {
 }
 
 std::vector<std::string> PathsNamedBy(const std::string& typed) {
-  if (std::error_code ignored; !IsGlob(typed) || std::filesystem::exists(typed, ignored)) return {typed};
+  if (std::error_code ignored; !IsGlob(typed) || std::filesystem::exists(typed, ignored))
+    return {typed};
   std::vector<std::string> paths = Glob(typed);
   if (paths.empty()) Fail(Failure::kBadInput, "{}: no file matches this pattern", Printable(typed));
   return paths;

@@ -16,8 +16,8 @@ namespace logmill {
 class PieceDealer {
  public:
   // Several threads may call these at once.
-using Opener = std::function<std::unique_ptr<Source>(size_t)>;
-using Parse = std::function<void(const Piece&)>;
+  using Opener = std::function<std::unique_ptr<Source>(size_t)>;
+  using Parse = std::function<void(const Piece&)>;
 
   PieceDealer(size_t sources, Opener open) : open_(std::move(open)), end_(sources) {}
 
@@ -29,8 +29,6 @@ using Parse = std::function<void(const Piece&)>;
 
  private:
   using Lock = std::unique_lock<std::mutex>;
-
-  
 
   // One whose pieces any thread may read.
   struct Shared {

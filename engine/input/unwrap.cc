@@ -25,7 +25,7 @@ Unwrapped Unwrap(std::unique_ptr<ByteStream> bytes, const UnwrapOptions& options
   Unwrapped result{std::make_unique<PeekableStream>(std::move(bytes)), {}};
   std::unique_ptr<PeekableStream>& stream = result.text;
   stream->Peek(kFirstLook);
-const auto wrapped = [&](Text name, std::unique_ptr<ByteStream> inner) {
+  const auto wrapped = [&](Text name, std::unique_ptr<ByteStream> inner) {
     result.wrappings.emplace_back(name);
     return std::make_unique<PeekableStream>(std::move(inner));
   };

@@ -25,12 +25,15 @@ uint64_t FingerprintOf(const pb::JobOptions& options) {
 }
 
 void AppendEscaped(Text part, std::string& key) {
-  for (const char c : part) {
-    if (c > ' ' && c < 0x7F && c != '%' && c != ',' && c != '#') {
-      key += c;
-    } else {
-      fmt::format_to(std::back_inserter(key), "%{:02X}", static_cast<uint8_t>(c));
-    }
+  const auto is_plain = [](char c) {
+    return c > ' ' && c < 0x7F && c != '%' && c != ',' && c != '#';
+  };
+  while (true) {
+    const Text plain = Between(part.data(), std::ranges::find_if_not(part, is_plain));
+    key += plain;
+    if (plain.size() == part.size()) return;
+    fmt::format_to(std::back_inserter(key), "%{:02X}", static_cast<uint8_t>(part[plain.size()]));
+    part.remove_prefix(plain.size() + 1);
   }
 }
 

@@ -87,13 +87,15 @@ bool NeedsRegroup(const pb::Job& job) { return !Query(job).aggregates.value_sets
 void Compact(const pb::Job& job, pb::Task::Kind kind, Partitions& output, ThreadPool& pool) {
   const Aggregates aggregates = Query(job).aggregates;
   constexpr size_t kFairSample = 8 << 10;
-PartitionCursor cursor(output, {}); pool.RunLanes([&] { GroupMerger merger(kind == pb::Task::MAP ? aggregates.line_shape() : aggregates.group_shape());
+  PartitionCursor cursor(output, {});
+  pool.RunLanes([&] {
+    GroupMerger merger(kind == pb::Task::MAP ? aggregates.line_shape() : aggregates.group_shape());
     while (Partition* partition = cursor.Next()) {
       const size_t size = partition->size();
-if (partition->has_spilled() || size > PortionLimit()) continue;
-merger.Compact(*partition);
-// The partitions are alike, and sending a few repeats costs less than finding them.
-if (size >= kFairSample && partition->size() > size / 4 * 3) return;
+      if (partition->has_spilled() || size > PortionLimit()) continue;
+      merger.Compact(*partition);
+      // The partitions are alike, and sending a few repeats costs less than finding them.
+      if (size >= kFairSample && partition->size() > size / 4 * 3) return;
     }
   });
 }

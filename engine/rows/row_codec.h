@@ -3,8 +3,8 @@
 #include <optional>
 #include <vector>
 
-#include "common/decimal.h"
 #include <string>
+#include "common/decimal.h"
 
 namespace logmill {
 namespace pb {

@@ -1,5 +1,8 @@
 #include "common/chunk_file.h"
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 #include "tests/scratch_file.h"
 
 namespace logmill {
@@ -21,6 +24,11 @@ void WriteAll(const Path& path, const std::vector<std::string>& chunks) {
   for (const std::string& chunk : chunks) writer.Add(chunk, Checksum(chunk));
   EXPECT_FALSE(std::filesystem::exists(path));
   writer.Finish(false);
+}
+
+TEST(Checksum, IsPlainXxh3OnEveryMachine) {
+  for (std::string bytes; bytes.size() < 5000; bytes += std::to_string(bytes.size()))
+    ASSERT_EQ(Checksum(bytes), XXH3_64bits(bytes.data(), bytes.size()));
 }
 
 TEST(ChunkFile, GivesBackItsChunks) {

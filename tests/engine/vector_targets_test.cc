@@ -7,6 +7,7 @@
 
 #include "common/text.h"
 #include "engine/format/csv.h"
+#include "engine/format/json_string.h"
 #include "engine/format/known_formats.h"
 #include "engine/format/parser.h"
 #include "engine/format/vector_scan.h"
@@ -57,9 +58,19 @@ TEST_P(VectorTarget, FindsLineEnds) {
     for (uint32_t i = 0; i < text.size(); ++i) {
       if (text[i] == '\n') expected.push_back(i);
     }
-    std::vector<uint32_t> found(text.size() + 65);
+    std::vector<uint32_t> found;
     found.resize(FindLineEnds(Padded(text), found));
     ASSERT_EQ(found, expected) << text;
+  }
+}
+
+TEST_P(VectorTarget, UndoesJsonEscapes) {
+  for (int round = 0; round < 3000; ++round) {
+    const std::string text = RandomText("\"\"\"\"\\\t");
+    const std::string escaped =
+        ReplaceAll(ReplaceAll(ReplaceAll(text, "\\", "\\\\"), "\"", "\\\""), "\t", "\\t");
+    Arena arena;
+    ASSERT_EQ(UnescapeJson(Padded(escaped), arena), text);
   }
 }
 
@@ -85,7 +96,7 @@ TEST_P(VectorTarget, ReadsCsvAsTheScalarCodeDoes) {
   for (int round = 0; round < 3000; ++round) {
     const std::string text =
         ReplaceAll(RandomText(round % 2 == 0 ? ",\n\"" : ",\nq"), "q", R"(,"a,\n""b")");
-    std::vector<uint32_t> ends(text.size() + 65);
+    std::vector<uint32_t> ends;
     const Text padded = Padded(text);
     ends.resize(FindCsvRecordEnds(padded, ',', ends));
     size_t begin = 0;

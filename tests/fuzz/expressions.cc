@@ -16,25 +16,18 @@ constexpr Text kLog =
     R"(a.example.net - - [29/Feb/2024:00:00:00 +0000] "POST http://h HTTP/1.0" 404 99999999999999999999)"
     "\n";
 
-void Fuzz(Text text) {
+}  // namespace
+
+void Fuzz(Text input) {
   static const pb::Format kFormat =
       FormatDetector({}, {}).Detect(ByteBuffer(kLog).text(), false).format;
   pb::JobOptions options;
-  options.set_where(std::string(TakeUntil(text, '\n')));
+  options.set_where(std::string(TakeUntil(input, '\n')));
   for (auto* list : {options.mutable_by(), options.mutable_agg(), options.mutable_sort()}) {
-    if (const Text line = TakeUntil(text, '\n'); !line.empty()) list->Add(std::string(line));
+    if (const Text line = TakeUntil(input, '\n'); !line.empty()) list->Add(std::string(line));
   }
-  options.set_since(std::string(TakeUntil(text, '\n')));
+  options.set_since(std::string(TakeUntil(input, '\n')));
   Require(RunJob(options, kFormat, kLog, kDefaultPieceSize).lines() == 3);
 }
 
-}  // namespace
 }  // namespace logmill
-
-extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
-  try {
-    logmill::Fuzz({data, size});
-  } catch (const logmill::Error&) {
-  }
-  return 0;
-}

@@ -38,21 +38,14 @@ void CompareReadings(const pb::Format& format, Text lines) {
   }
 }
 
-void Fuzz(Text text) {
-  const pb::Format format = ReadPastedFormat(TakeUntil(text, '\n'));
-  CompareReadings(format, text);
+}  // namespace
+
+void Fuzz(Text input) {
+  const pb::Format format = ReadPastedFormat(TakeUntil(input, '\n'));
+  CompareReadings(format, input);
   pb::JobOptions options;
   options.add_by("host, url, status, duration, time");
-  RunJob(options, format, text, kDefaultPieceSize);
+  RunJob(options, format, input, kDefaultPieceSize);
 }
 
-}  // namespace
 }  // namespace logmill
-
-extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
-  try {
-    logmill::Fuzz({data, size});
-  } catch (const logmill::Error&) {
-  }
-  return 0;
-}

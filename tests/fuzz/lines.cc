@@ -27,13 +27,17 @@ ByteBuffer Unwrapped(Text text) {
   return lines;
 }
 
-void Fuzz(char choice, Text bytes) {
+}  // namespace
+
+void Fuzz(Text input) {
+  const auto choice = static_cast<char>(input[0]);
+  input.remove_prefix(1);
   pb::JobOptions options = Reading(choice);
-  const ByteBuffer lines = Unwrapped(bytes);
+  const ByteBuffer lines = Unwrapped(input);
   const pb::Format format =
-      FormatDetector(options, {"url"}).Detect(lines.text(), lines.text() != bytes).format;
+      FormatDetector(options, {"url"}).Detect(lines.text(), lines.text() != input).format;
   const Names fields = SampledFields(format, lines.text());
-  FormatHint(bytes);
+  FormatHint(input);
 
   // However the text is cut, each line meets the same fate.
   const pb::FileTally plain = RunJob(options, format, lines.text(), kDefaultPieceSize);
@@ -52,13 +56,4 @@ void Fuzz(char choice, Text bytes) {
   RunJob(options, format, lines.text(), 64);
 }
 
-}  // namespace
 }  // namespace logmill
-
-extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
-  try {
-    if (size > 0) logmill::Fuzz(data[0], {data + 1, size - 1});
-  } catch (const logmill::Error&) {
-  }
-  return 0;
-}

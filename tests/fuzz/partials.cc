@@ -26,7 +26,11 @@ void ReadLines(const pb::Job& job, Text text) {
   ReduceToRows(job, std::move(groups).Finish(), /*honest=*/false);
 }
 
-void Fuzz(uint8_t choice, Text input) {
+}  // namespace
+
+void Fuzz(Text input) {
+  const auto choice = static_cast<uint8_t>(input[0]);
+  input.remove_prefix(1);
   const pb::Job job = JobFor(choice);
   Partitions groups;
   groups[0].AddPage(Page(ByteBuffer(input)));
@@ -50,13 +54,4 @@ void Fuzz(uint8_t choice, Text input) {
   }
 }
 
-}  // namespace
 }  // namespace logmill
-
-extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  try {
-    if (size > 0) logmill::Fuzz(data[0], {reinterpret_cast<const char*>(data) + 1, size - 1});
-  } catch (const logmill::Error&) {
-  }
-  return 0;
-}

@@ -44,18 +44,15 @@ void Play(const pb::Submission& given) {
 }
 
 }  // namespace
-}  // namespace logmill
 
 // The seeds are text, so that they can be read, and mutations of them stay close to real plans.
-extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+void Fuzz(Text input) {
   const google::protobuf::LogSilencer quiet;
-  const std::string input(reinterpret_cast<const char*>(data), size);
-  logmill::pb::Submission submission;
-  try {
-    if (google::protobuf::TextFormat::ParseFromString(input, &submission) ||
-        submission.ParseFromString(input))
-      logmill::Play(submission);
-  } catch (const logmill::Error&) {
-  }
-  return 0;
+  const std::string bytes(input);
+  pb::Submission submission;
+  if (google::protobuf::TextFormat::ParseFromString(bytes, &submission) ||
+      submission.ParseFromString(bytes))
+    Play(submission);
 }
+
+}  // namespace logmill

@@ -12,6 +12,9 @@
 
 namespace logmill {
 
+// Each target has its own. The input is not empty.
+void Fuzz(Text input);
+
 class TextStream final : public ByteStream {
  public:
   explicit TextStream(Text text) : text_(text) {}
