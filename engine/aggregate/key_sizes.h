@@ -23,7 +23,7 @@ struct HashSecret {
 
 struct ShortKeys {
   static constexpr size_t kLongest = 16;
-  static constexpr size_t kUsual = 16;
+  static constexpr size_t kUsual = 16;  // How much of a key is worth prefetching.
 
   static Uint128 Bytes(Text key) {
     static constexpr auto kMasks = [] {

@@ -2,13 +2,12 @@
 
 #include <algorithm>
 
-#include "engine/aggregate/key_sizes.h"
 #include "engine/format/batch.h"
 
 namespace logmill {
 
 bool KeyTrail::Spells(Text path) const {
-  if (path.size() != size || !AnyKeys::Equal(key, path.substr(size - key.size()))) return false;
+  if (path.size() != size || !path.ends_with(key)) return false;
   return above == nullptr ||
          (path[above->size] == '.' && above->Spells(path.substr(0, above->size)));
 }

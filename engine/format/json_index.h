@@ -15,7 +15,7 @@ struct KeyTrail {
   KeyTrail(Text name, const KeyTrail* outer)
       : key(name), above(outer), size(name.size() + (outer != nullptr ? outer->size + 1 : 0)) {}
 
-  // Whether `path`, which is padded, is these keys with dots between them.
+  // Whether `path` is these keys with dots between them.
   [[nodiscard]] bool Spells(Text path) const;
   [[nodiscard]] std::string Path() const;
 

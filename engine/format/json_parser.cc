@@ -50,7 +50,7 @@ class JsonParser final : public Parser {
     }
     keys_.resize(wanted.size());
     for (size_t i = 0; i < wanted.size(); ++i) {
-      keys_[i].path = ByteBuffer(wanted[i]);
+      keys_[i].path = wanted[i];
       if (wanted[i].empty()) continue;
       keys_[i].next =
           std::exchange(keys_by_digest_[Digest(wanted[i].size(), wanted[i].back())], &keys_[i]);
@@ -76,7 +76,7 @@ class JsonParser final : public Parser {
 
  private:
   struct Key {
-    ByteBuffer path;
+    std::string path;
     Key* next = nullptr;  // With the same digest.
     std::vector<Text> values;
     bool seen = false;  // In this batch. Most keys are other producers' and never are.
@@ -131,7 +131,7 @@ class JsonParser final : public Parser {
 
   [[gnu::noinline]] void TakeIfWanted(Key* key, const KeyTrail& trail, Text value) {
     for (; key != nullptr; key = key->next) {
-      if (!trail.Spells(key->path.text())) continue;
+      if (!trail.Spells(key->path)) continue;
       if (!std::exchange(key->seen, true)) key->values.assign(height_, Text());
       key->values[row_] = ValueText(Trim(value));
     }

@@ -4,7 +4,7 @@
 #include "common/text.h"
 #include "engine/format/json_string.h"
 #include "engine/format/parser.h"
-#include "engine/format/vector_scan.h"
+#include "engine/format/vector_steps.h"
 #include "proto/plan.pb.h"
 
 namespace logmill {

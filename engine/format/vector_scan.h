@@ -5,7 +5,6 @@
 #include <span>
 
 #include "engine/format/batch.h"
-#include "engine/format/line_template.h"
 
 namespace logmill {
 
@@ -17,12 +16,6 @@ size_t FindLineEnds(Text text, std::vector<uint32_t>& offsets);
 
 // The same for those outside quotes, as far as the first quote that opens in the middle of a field.
 size_t FindCsvRecordEnds(Text text, char delimiter, std::vector<uint32_t>& offsets);
-
-// Reads the steps in every line whose cursor is not null, each into its one of `values` unless that
-// is null. The later values of a line that ends are absent. A line that needs a closer look is
-// added to `doubtful`.
-void ReadSteps(std::span<const Step> steps, std::span<const Text> lines, const char** cursors,
-               Text* const* values, Rows& doubtful);
 
 struct Delimiter {
   Text text;
