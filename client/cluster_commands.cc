@@ -1,5 +1,6 @@
 #include <unistd.h>
 #include "client/commands.h"
+#include "client/output/progress.h"
 #include "client/output/row_printer.h"
 #include "client/output/status_view.h"
 #include "client/output/terminal.h"
@@ -92,8 +93,9 @@ int CancelSubmission(const Command& command, Cluster& cluster) {
   pb::Submission submission;
   const pb::Status& status = *submission.mutable_status() = cluster.Cancel(command.argument);
   if (as_json) StandardOutput().Write(StatusJson(submission, /*in_detail=*/false));
-  fmt::print(stderr, "{} {}{}\n", status.id(),
-             status.state() == pb::CANCELLED ? "is " : "had already ", StateText(status.state()));
+  Say(fmt::format("{} {}{}\n", status.id(),
+                  status.state() == pb::CANCELLED ? "is " : "had already ",
+                  StateText(status.state())));
   return 0;
 }
 

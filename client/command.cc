@@ -60,7 +60,7 @@ class Flags {
 
   void Report() {
     Heading("Output");
-    Value("-o,--output", "FILE", options_.mutable_output(), "The HTML file to write")->required();
+    Value("-o,--output", "FILE", options_.mutable_output(), "The HTML file to write");
     Stats();
     Running();
   }

@@ -2,6 +2,7 @@
 
 #include "client/commands.h"
 #include "client/interrupt.h"
+#include "client/output/progress.h"
 #include "client/output/row_printer.h"
 #include "client/output/terminal.h"
 #include "client/put.h"
@@ -63,8 +64,8 @@ int PutFiles(const Command& command, Cluster& cluster) {
     }
   }
   const uint64_t size = Put(request, cluster);
-  fmt::print(stderr, "stored {} ({}) in store:{}\n", Plural(request.files.size(), "file"),
-             SizeText(size), Printable(folder));
+  Say(fmt::format("stored {} ({}) in store:{}\n", Plural(request.files.size(), "file"),
+                  SizeText(size), Printable(folder)));
   return 0;
 }
 

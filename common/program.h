@@ -11,6 +11,9 @@ namespace logmill {
 // 0 for success, 1 if the job or request failed, 2 for wrong usage.
 int RunProgram(Text name, const std::function<int()>& body);
 
+// It never throws: a message that nobody reads must not change what a command does.
+void WriteToStandardError(Text message);
+
 // ~/.config/logmill
 Path ConfigFolder();
 

@@ -7,6 +7,7 @@
 #include "client/output/output_folders.h"
 #include "client/output/own_files.h"
 #include "client/output/plot.h"
+#include "client/output/progress.h"
 #include "client/output/report.h"
 #include "client/output/result_writer.h"
 #include "client/output/row_printer.h"
@@ -58,7 +59,7 @@ void WriteFolders(const Outcome& outcome, const std::vector<int>& jobs, Cluster&
     }
   }
   folders.Publish(cluster);
-  fmt::print(stderr, "{}", messages);
+  Say(messages);
 }
 
 void WriteFiles(const Outcome& outcome, const std::vector<int>& jobs, Cluster& cluster,
@@ -85,12 +86,12 @@ void Print(const Outcome& outcome, const std::vector<int>& jobs, ThreadPool& poo
     const pb::Job& job = plan.jobs(index);
     if (job.options().output() != kStandardOutput) continue;
     if (plan.presentation().from_job_file() && OutputIsTerminal())
-      fmt::print(stderr, "[{}]\n", Printable(job.name()));
+      Say(fmt::format("[{}]\n", Printable(job.name())));
     const std::optional<uint64_t> shown =
         WriteResult(job, outcome.rows(index), StandardOutput(), OutputIsTerminal(), pool);
     if (const uint64_t rows = outcome.submission.results(index).rows(); shown && *shown < rows) {
-      fmt::print(stderr, "… {} of {} rows; for more use --top N, -o DIR or a pipe\n", *shown,
-                 WithCommas(rows));
+      Say(fmt::format("… {} of {} rows; for more use --top N, -o DIR or a pipe\n", *shown,
+                      WithCommas(rows)));
     }
   }
 }
@@ -99,16 +100,15 @@ void Summarise(const pb::Submission& submission, const std::vector<int>& jobs,
                const std::optional<Stopwatch>& stopwatch) {
   const pb::Plan& plan = submission.plan();
   for (const std::string& path : plan.presentation().left_out())
-    fmt::print(stderr, "left out the error log {}\n", Printable(path));
+    Say(fmt::format("left out the error log {}\n", Printable(path)));
   for (const int index : jobs) {
     const pb::Job& job = plan.jobs(index);
     const auto& files = submission.results(index).tally().files();
     if (!job.options().from().empty() && (files.empty() || files[0].rejected() == 0)) continue;
     if (index > 0 && plan.presentation().has_report()) break;
-    fmt::print(stderr, "{}{}",
-               plan.presentation().from_job_file() ? Printable(job.name()) + ": " : "",
-               SummaryText(submission, index,
-                           stopwatch ? std::optional(stopwatch->seconds()) : std::nullopt));
+    Say(fmt::format("{}{}", plan.presentation().from_job_file() ? Printable(job.name()) + ": " : "",
+                    SummaryText(submission, index,
+                                stopwatch ? std::optional(stopwatch->seconds()) : std::nullopt)));
   }
 }
 
@@ -123,7 +123,7 @@ void CheckDestinations(const pb::JobOptions& options, Cluster& cluster) {
 }
 
 void CheckReportFile(const Path& path) {
-  if (path.empty()) Fail(Failure::kUsage, "-o needs the name of a file");
+  if (path.empty()) Fail(Failure::kUsage, "a report needs -o FILE");
   CheckOwnFile("report -o", path, IsWebPage);
 }
 
@@ -165,7 +165,7 @@ int Deliver(const Outcome& outcome, const std::optional<Stopwatch>& stopwatch, C
     }
   }
 
-  fmt::print(stderr, "{}", failures);
+  Say(failures);
   WriteFolders(outcome, succeeded, cluster, pool);
   WriteFiles(outcome, succeeded, cluster, pool);
   try {

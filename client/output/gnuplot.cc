@@ -19,8 +19,15 @@ std::string RunGnuplot(const Path& folder, std::vector<std::string> arguments) {
   std::vector<char*> words;
   for (std::string& argument : arguments) words.push_back(argument.data());
   words.push_back(nullptr);
+  // Its labels are UTF-8, and in another locale it warns of that. The first setting counts.
+  std::string locale = "LC_ALL=C.UTF-8";
+  std::vector<char*> settings = {locale.data()};
+  for (char** setting = environ; *setting != nullptr; ++setting) settings.push_back(*setting);
+  settings.push_back(nullptr);
+
   pid_t child = 0;
-  const int error = posix_spawnp(&child, words[0], &actions, nullptr, words.data(), environ);
+  const int error =
+      posix_spawnp(&child, words[0], &actions, nullptr, words.data(), settings.data());
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0) return "gnuplot is not installed";
   int status = 0;

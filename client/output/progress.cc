@@ -7,6 +7,7 @@
 #include "client/output/terminal.h"
 #include "common/decimal.h"
 #include "common/duration.h"
+#include "common/program.h"
 #include "common/thread_pool.h"
 
 namespace logmill {
@@ -46,7 +47,7 @@ Progress::~Progress() {
 void Say(Text message) {
   const std::lock_guard lock(screen_mutex);
   canvas.Paint("");
-  fmt::print(stderr, "{}", message);
+  WriteToStandardError(message);
 }
 
 std::string Pace::Describe(uint64_t done, uint64_t total) {

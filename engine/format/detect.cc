@@ -222,8 +222,8 @@ std::string FormatHint(Text line) {
   if (line.substr(0, 100).find('\0') != Text::npos) {
     return "this is binary data, or UTF-16 that needs --encoding utf-16le";
   }
-  if (Trim(line).starts_with('"') && Contains(line, "\": ")) {
-    return "JSON must have one object on each line; jq -c makes that";
+  if (Regex(R"(^\s*("[^"]*": |[][{}],?\s*$|\[\s*\{))").Matches(line)) {
+    return "JSON must have one object on each line; jq -c makes that, or of an array, jq -c '.[]'";
   }
   const Text delimiter = LikelyDelimiter(line);
   if (delimiter.empty() || line.starts_with('{')) {

@@ -46,13 +46,27 @@ void JsonIndex::IndexLeniently(Text text) {
   text_ = text.data();
 }
 
-const uint32_t* JsonIndex::SkipArray(const uint32_t* token) const {
-  for (size_t depth = 0; *token < end_; ++token) {
-    const char c = text_[*token];
-    if (c == '[' || c == '{') ++depth;
-    if ((c == ']' || c == '}') && --depth == 0) return token + 1;
+const uint32_t* JsonIndex::SkipValue(const uint32_t* token, size_t depth) const {
+  const char first = At(token);
+  if (kStartsTextOrNumber[static_cast<uint8_t>(first)]) return token + 1;
+  if (first == '[') return SkipArray(token, depth);
+  if (first == '{') {
+    const auto ignore = [](const KeyTrail& /*trail*/, Text /*value*/) {};
+    return WalkObject(token, nullptr, depth, ignore);
   }
-  return nullptr;
+  if (At(token + 1) == '\0') return nullptr;
+  const Text word = Trim(Between(text_ + token[0], text_ + token[1]));
+  return word == "true" || word == "false" || word == "null" ? token + 1 : nullptr;
+}
+
+const uint32_t* JsonIndex::SkipArray(const uint32_t* token, size_t depth) const {
+  if (depth == kMaxDepth) return nullptr;
+  if (At(token + 1) == ']') return token + 2;
+  do {
+    token = SkipValue(token + 1, depth + 1);
+    if (token == nullptr) return nullptr;
+  } while (At(token) == ',');
+  return At(token) == ']' ? token + 1 : nullptr;
 }
 
 }  // namespace logmill

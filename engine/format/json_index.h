@@ -53,9 +53,9 @@ class JsonIndex {
 
  private:
   static constexpr size_t kMaxDepth = 64;
-  static constexpr auto kStartsScalar = [] {
+  static constexpr auto kStartsTextOrNumber = [] {
     std::array<bool, 256> starts{};
-    for (const char c : Text("\"-0123456789tfn")) starts[static_cast<uint8_t>(c)] = true;
+    for (const char c : Text("\"-0123456789")) starts[static_cast<uint8_t>(c)] = true;
     return starts;
   }();
 
@@ -63,8 +63,9 @@ class JsonIndex {
     return *token < end_ ? text_[*token] : '\0';
   }
 
-  // These two return the token after the value, or null if it is broken.
-  [[nodiscard]] const uint32_t* SkipArray(const uint32_t* token) const;
+  // These return the token after the value, or null if it is broken.
+  [[nodiscard]] const uint32_t* SkipValue(const uint32_t* token, size_t depth) const;
+  [[nodiscard]] const uint32_t* SkipArray(const uint32_t* token, size_t depth) const;
 
   template <typename Visit>
   const uint32_t* WalkObject(const uint32_t* token, const KeyTrail* above, size_t depth,
@@ -81,12 +82,13 @@ class JsonIndex {
       const KeyTrail trail(Between(text + token[1] + 1, key_end), above);
 
       const char first = text[*value];
-      if (kStartsScalar[static_cast<uint8_t>(first)]) [[likely]] {
+      if (kStartsTextOrNumber[static_cast<uint8_t>(first)]) [[likely]] {
         token = value + 1;
       } else if (first == ',' || first == '}') {
         token = value;  // nginx leaves out a number that is not set.
       } else {
-        token = first == '[' ? SkipArray(value) : WalkObject(value, &trail, depth + 1, visit);
+        token = first == '{' ? WalkObject(value, &trail, depth + 1, visit)
+                             : SkipValue(value, depth + 1);
         if (token == nullptr) return nullptr;
       }
       if (*token >= end_) return nullptr;

@@ -76,3 +76,20 @@ def test_help_and_version(program):
     assert subprocess.check_output([BIN / program, "--version"], text=True).startswith(
         program + " 0."
     )
+
+
+@pytest.mark.parametrize("nowhere", ["2>/dev/full", "2>&-", "2> >(true)"])
+def test_messages_that_nobody_reads_change_nothing(nowhere):
+    def status(arguments):
+        return subprocess.run(["bash", "-c", f"{BIN}/logmill {arguments} {nowhere}"]).returncode
+
+    write("a.log", [line("/a")])
+    assert (status("hits a.log -o out"), status("hits absent.log"), status("hist")) == (0, 1, 2)
+    assert Path("out/part-r-00000").read_text() == "/a\t1\n"
+
+
+def test_a_low_soft_limit_on_open_files_does_not_matter():
+    for number in range(300):
+        write(f"in/{number}.log", [line("/a")])
+    command = f"ulimit -Sn 64; {BIN}/logmill hits in"
+    assert subprocess.check_output(["bash", "-c", command], text=True) == "/a\t300\n"

@@ -106,3 +106,8 @@ def test_mistakes_are_refused_before_any_work():
     assert "gnuplot is not installed" in refusal(
         "hits", log, "--plot", "a.png", env={"PATH": "/none"}
     )
+
+
+def test_no_warning_in_a_plain_locale(monkeypatch):
+    monkeypatch.setenv("LC_ALL", "C")
+    assert "warning" not in logmill("hits", write("a.log", [line()]), "--plot", "a.png").err

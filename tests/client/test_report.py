@@ -186,3 +186,9 @@ def test_sorting_searching_hovering_and_the_theme(chromium):
     chromium.one("#theme").send_keys(Keys.ENTER)
     assert chromium.each("body", "getComputedStyle(it).backgroundColor") != light
     chromium.check_unharmed()
+
+
+def test_only_explaining_needs_no_file():
+    log = write("a.log", [line()])
+    assert "[jobs.totals]" in logmill("report", log, "--explain").text
+    assert "-o FILE" in refusal("report", log, status=2)

@@ -285,15 +285,6 @@ def test_json_in_any_order_and_spelling():
     ]
 
 
-@pytest.mark.parametrize(
-    "bad",
-    ['{"url":"/b"', '{"url":"/b","x":{"y" 1}}', '{"url":"/b"}{"url":"/c"}', "[1]", '{"url":"/b'],
-)
-def test_broken_json_is_rejected(bad):
-    rows, stats = counted("hits", write("a.log", ['{"url":"/a"}', bad]))
-    assert (rows, stats["rejected"]) == ([("/a", "1")], 1)
-
-
 @pytest.mark.parametrize("wrap", [docker, cri])
 def test_container_logs_in_pieces(wrap, place):
     long = line("/" + "x" * 20_000 + "?a=1&b=<2>") + "\n"

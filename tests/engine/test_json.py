@@ -6,7 +6,7 @@ from collections import Counter
 
 import pytest
 
-from harness import counted, write
+from harness import counted, refusal, write
 
 TEXTS = ["/a", "", 'q":,', "b\\", "{[", "]}", "é", " ", '","url":"/no', "x" * 70]
 KEYS = ["url", "inner", "lru", "a.b", "", "in\\ner"]
@@ -51,3 +51,32 @@ def test_an_object_does_not_go_on_in_the_next_line():
 def test_a_forbidden_byte_changes_no_other_value():
     log = write("a.log", ['{"url":"/q\\":,r\\":}","agent":"\udcff","bytes":}'])
     assert counted("hits", log)[0] == [('/q":,r":}', "1")]
+
+
+BROKEN_LINES = ['{"url":"/b"', '{"url":"/b"}{"url":"/c"}', "[1]", '{"url":"/b']
+BROKEN_VALUES = [
+    '{"y" 1}',
+    '["a" "b"]',
+    '["a","b"}',
+    "[1,]",
+    "[,1]",
+    '[{"a"}]',
+    "tru3",
+    "[nul]",
+    "GET",
+]
+TOO_DEEP = ["[" * 64 + "]" * 64, '{"a":' * 64 + "1" + "}" * 64]
+
+
+@pytest.mark.parametrize(
+    "bad", BROKEN_LINES + [f'{{"url":"/b","x":{value}}}' for value in BROKEN_VALUES + TOO_DEEP]
+)
+def test_broken_json_is_rejected(bad):
+    rows, stats = counted("hits", write("a.log", ['{"url":"/a"}', bad]))
+    assert (rows, stats["rejected"]) == ([("/a", "1")], 1)
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+@pytest.mark.parametrize("record", [{"url": "/a"}, {"url": "/a", "status": 200, "bytes": 5}])
+def test_a_json_document_gets_a_hint(indent, record):
+    assert "jq -c" in refusal("hits", write("a.json", json.dumps([record] * 9, indent=indent)))
