@@ -159,7 +159,7 @@ uint64_t BytesOf(std::span<const pb::Extent> split) {
 // worker still let a quick one help a slow one.
 void FitToCluster(pb::Plan& plan, size_t workers) {
   constexpr uint64_t kSmallestSplit = 4 << 20;
-  constexpr uint64_t kLargestSplit = 512 << 20;
+  constexpr uint64_t kLargestSplit = 256 << 20;  // Another job may have to wait for one.
   uint64_t bytes = 0;
   for (const pb::Scan& scan : plan.scans()) {
     for (const pb::Extent& extent : scan.extents()) bytes += SizeOf(extent);

@@ -108,11 +108,9 @@ template <typename Keys>
   const size_t state_size = shape_.size();
   // Each loop asks for the memory that the next one reads.
   std::array<char*, kKeysAtOnce> guesses;
-  for (size_t i = 0; i < picks.size(); ++i) {
-    guesses[i] = index_.Guess(static_cast<uint32_t>(hashes[i])).address();
-    __builtin_prefetch(guesses[i]);
-    __builtin_prefetch(guesses[i] + Record::kHeaderSize + state_size + Keys::kUsual - 1);
-  }
+  const size_t usual_size = Record::kHeaderSize + state_size + Keys::kUsual;
+  for (size_t i = 0; i < picks.size(); ++i)
+    guesses[i] = index_.Guess(static_cast<uint32_t>(hashes[i]), usual_size).address();
 
   size_t added = 0;
   for (size_t i = 0; i < picks.size(); ++i) {

@@ -22,11 +22,14 @@ class RecordIndex {
     __builtin_prefetch(&slots_[hash & mask_]);
   }
 
-  // The record that a key with this hash most likely has, without a look at it. It may be null.
-  [[nodiscard]] Record Guess(uint32_t hash) const {
+  // The record that a key with this hash most likely has, which may be null. It does not look at
+  // it, but prefetches its first `size` bytes.
+  [[nodiscard]] Record Guess(uint32_t hash, size_t size) const {
     size_t at = hash & mask_;
     while (static_cast<uint16_t>(slots_[at]) != hash >> 16 && slots_[at] != 0) [[unlikely]]
       at = (at + 1) & mask_;
+    __builtin_prefetch(RecordIn(slots_[at]).address());
+    __builtin_prefetch(RecordIn(slots_[at] + ((size - 1) << 16)).address());
     return RecordIn(slots_[at]);
   }
 

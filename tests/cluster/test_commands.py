@@ -53,8 +53,9 @@ def test_uploads_are_removed_after_the_job(cluster):
 def test_cancel_and_ctrl_c(tmp_path):
     with Cluster(tmp_path, workers=1) as cluster:
         cluster.run("put", generated_log("a.log", "combined", 200_000, 500), "store:/")
-        submission = cluster.detach(*SLOW_QUERY, "store:/a.log")
-        client = cluster.start(*SLOW_QUERY, "store:/a.log")
+        in_one_map = [*SLOW_QUERY, "store:/a.log", "--split-size", "1G"]
+        submission = cluster.detach(*in_one_map)
+        client = cluster.start(*in_one_map)
         eventually(lambda: [row[1] for row in cluster.run("jobs").rows] == ["running"] * 2)
 
         cluster.run("cancel", submission)

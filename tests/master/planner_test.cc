@@ -27,8 +27,8 @@ TEST(FitToCluster, KeepsASmallJobInOnePlace) {
   EXPECT_EQ(plan.reducers(), 1);
 }
 
-TEST(FitToCluster, BoundsWhatALostMapCosts) {
-  EXPECT_EQ(Fitted(1'000'000 * kMebibyte, 3).split_size(), 512 * kMebibyte);
+TEST(FitToCluster, BoundsHowLongAMapHoldsItsSlot) {
+  EXPECT_EQ(Fitted(1'000'000 * kMebibyte, 3).split_size(), 256 * kMebibyte);
 }
 
 TEST(FitToCluster, KeepsTheUsersSplitSize) {
