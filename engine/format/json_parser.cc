@@ -20,8 +20,7 @@ class JsonParser final : public Parser {
 
   [[nodiscard]] Names List(const Batch& sample) override {
     Names names;
-    Arena arena;
-    StartBatch(sample, arena);
+    StartBatch(sample);
     for (const uint32_t row : sample.rows) {
       Names of_line;
       const auto list = [&](const KeyTrail& trail, Text value) {
@@ -58,7 +57,7 @@ class JsonParser final : public Parser {
   }
 
   void Parse(Batch& batch, Column* columns) override {
-    StartBatch(batch, batch.arena);
+    StartBatch(batch);
     const auto take = [this](const KeyTrail& trail, Text value) { Take(trail, value); };
     KeepRows(batch.rows, [&](uint32_t row) {
       row_ = row;
@@ -70,20 +69,22 @@ class JsonParser final : public Parser {
       return false;
     });
     for (size_t i = 0; i < selected_; ++i) {
-      columns[i] = keys_[i].seen ? keys_[i].values.data() : nullptr;
+      Text* values = keys_[i].seen ? keys_[i].values.data() : nullptr;
+      columns[i] = values;
+      if (values == nullptr) continue;
+      for (const uint32_t row : batch.rows) values[row] = ValueText(Trim(values[row]), batch.arena);
     }
   }
 
  private:
   struct Key {
     std::string path;
-    Key* next = nullptr;  // With the same digest.
-    std::vector<Text> values;
-    bool seen = false;  // In this batch. Most keys are other producers' and never are.
+    Key* next = nullptr;       // With the same digest.
+    std::vector<Text> values;  // As JSON, until the batch has been walked.
+    bool seen = false;         // In this batch. Most keys are other producers' and never are.
   };
 
-  void StartBatch(const Batch& batch, Arena& arena) {
-    arena_ = &arena;
+  void StartBatch(const Batch& batch) {
     height_ = batch.lines.size();
     for (Key& key : keys_) key.seen = false;
     if (batch.rows.empty()) return;
@@ -106,7 +107,7 @@ class JsonParser final : public Parser {
     const Text logger = ValueOf(logger_);
     // Caddy's other loggers may quote the request too.
     if (!IsAbsent(logger) && !IsAbsent(ValueOf(request_keys_[0]))) {
-      return !logger.starts_with("http.log.access");
+      return !logger.starts_with("\"http.log.access");
     }
     return !IsAbsent(logger) ||
            std::ranges::all_of(request_keys_, [&](size_t key) { return IsAbsent(ValueOf(key)); });
@@ -133,11 +134,11 @@ class JsonParser final : public Parser {
     for (; key != nullptr; key = key->next) {
       if (!trail.Spells(key->path)) continue;
       if (!std::exchange(key->seen, true)) key->values.assign(height_, Text());
-      key->values[row_] = ValueText(Trim(value));
+      key->values[row_] = value;
     }
   }
 
-  Text ValueText(Text token) {
+  static Text ValueText(Text token, Arena& arena) {
     const auto inside = [](Text text) { return text.substr(1, text.size() - 2); };
     // Caddy gives each header as an array, nearly always of one string.
     if (token.starts_with('[') && !Contains(token, "\",")) {
@@ -147,8 +148,7 @@ class JsonParser final : public Parser {
     }
     // Caddy and Traefik hide credentials behind one word, which is nobody's cookie.
     if (token == "null" || token == R"("REDACTED")") return token.substr(0, 0);
-    return token.size() >= 2 && token.starts_with('"') ? UnescapeJson(inside(token), *arena_)
-                                                       : token;
+    return token.size() >= 2 && token.starts_with('"') ? UnescapeJson(inside(token), arena) : token;
   }
 
   bool has_messages_;
@@ -161,7 +161,6 @@ class JsonParser final : public Parser {
 
   JsonIndex of_batch_;
   JsonIndex of_line_;
-  Arena* arena_ = nullptr;
   size_t height_ = 0;
   uint32_t row_ = 0;
 };
