@@ -1,4 +1,5 @@
 #include <unistd.h>
+
 #include "client/commands.h"
 #include "client/output/progress.h"
 #include "client/output/row_printer.h"

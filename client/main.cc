@@ -1,6 +1,6 @@
+#include <cstdlib>
 #include <map>
 
-#include <cstdlib>
 #include "client/commands.h"
 #include "client/interrupt.h"
 #include "common/program.h"
@@ -35,7 +35,7 @@ int Dispatch(int argc, char** argv) {
                                                                     {"certs", MakeCerts}};
   const auto other = others.find(command->name);
   const int status = (other == others.end() ? Analyse : other->second)(*command, cluster);
-  // All is written. Taking gRPC and OpenSSL apart would add a tenth to a small job.
+  // All is written. Taking gRPC and OpenSSL apart would only keep the user waiting.
   std::quick_exit(status);
 }
 

@@ -1,8 +1,8 @@
 // `logmill ui`: a page on loopback, and the master's answers for it, as JSON.
+#include <fmt/format.h>
 #include <openssl/crypto.h>
 #include <unistd.h>
 
-#include <fmt/format.h>
 #include "client/commands.h"
 #include "client/output/json.h"
 #include "client/output/result_writer.h"

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <ctime>
+
 #include "common/text.h"
 
 namespace logmill {

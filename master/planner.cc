@@ -1,6 +1,7 @@
 #include "master/planner.h"
 
 #include <set>
+
 #include "common/error.h"
 #include "engine/aggregate/partitions.h"
 #include "engine/expr/query.h"

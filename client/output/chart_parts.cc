@@ -1,8 +1,9 @@
 #include "client/output/chart_parts.h"
 
+#include <fmt/format.h>
+
 #include <cmath>
 
-#include <fmt/format.h>
 #include "client/output/gnuplot.h"
 #include "common/text.h"
 #include "engine/expr/query.h"

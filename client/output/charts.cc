@@ -1,9 +1,10 @@
 #include "client/output/charts.h"
 
+#include <fmt/format.h>
+
 #include <map>
 #include <set>
 
-#include <fmt/format.h>
 #include "client/output/chart_parts.h"
 #include "client/output/gnuplot.h"
 #include "client/output/table.h"

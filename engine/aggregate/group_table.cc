@@ -1,9 +1,9 @@
 #include "engine/aggregate/group_table.h"
 
 #include <array>
-
 #include <bit>
 #include <numeric>
+
 #include "engine/aggregate/group_merger.h"
 
 namespace logmill {

@@ -4,9 +4,9 @@
 #include <unicode/uchar.h>
 
 #include <array>
-
 #include <charconv>
 #include <chrono>
+
 #include "common/text.h"
 #include "engine/format/batch.h"
 #include "engine/format/request.h"

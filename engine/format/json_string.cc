@@ -3,6 +3,7 @@
 #include <unicode/utf16.h>
 
 #include <charconv>
+
 #include "common/text.h"
 #include "engine/format/vector_scan.h"
 

@@ -1,6 +1,7 @@
 #include "engine/format/syslog.h"
 
 #include <utility>
+
 #include "common/text.h"
 
 namespace logmill {

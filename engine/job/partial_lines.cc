@@ -1,8 +1,8 @@
 #include "engine/job/partial_lines.h"
 
 #include <absl/strings/escaping.h>
-
 #include <fmt/format.h>
+
 #include "common/checksum.h"
 #include "common/text.h"
 #include "engine/aggregate/keys.h"
