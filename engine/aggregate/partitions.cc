@@ -4,7 +4,7 @@ namespace logmill {
 
 void Partition::StartPage(size_t needed) {
   constexpr size_t kSmallestPage = 1 << 10;
-  constexpr size_t kDoublings = 6;
+  constexpr size_t kDoublings = 5;
   size_t resident = 0;
   while (resident < std::min(pages_.size(), kDoublings) && !pages_.rbegin()[resident].spilled())
     ++resident;

@@ -1,4 +1,4 @@
-"""The examples in the README, the manual and --help. Those for Spark and deployment have their own."""
+"""The examples in the README, the manual and --help, but for those of Spark and deployment."""
 
 import os
 import re
