@@ -14,9 +14,15 @@ Path DefaultFolder() { return ConfigFolder() / "tls"; }
 
 bool IsInUse(const Path& folder) { return fs::exists(folder) && !fs::is_empty(folder); }
 
+void EnsurePrivateFolder(const Path& folder) {
+  MakeFolders(folder.parent_path());
+  if (mkdir(folder.c_str(), 0700) != 0 && errno != EEXIST)
+    FailWithErrno(Failure::kSystem, Printable(folder.native()));
+}
+
 // All three are written before any replaces an older one.
 void Save(const Credentials& credentials, const Path& folder) {
-  MakePrivateFolder(folder);
+  EnsurePrivateFolder(folder);
   std::array drafts = {Draft(folder / "ca.pem"), Draft(folder / "cert.pem"),
                        Draft(folder / "key.pem")};
   WriteFile(drafts[0].path(), credentials.authority, 0600);
@@ -144,7 +150,7 @@ std::vector<Path> MakeClusterCredentials(const Path& folder, const CredentialsRe
                                   ? Authority(request.days)
                                   : Authority(LoadCredentials(folder / "authority"), request.days);
   const bool all = is_new || request.renew || request.replace;
-  MakePrivateFolder(folder.has_filename() ? folder : folder.parent_path());
+  EnsurePrivateFolder(folder.has_filename() ? folder : folder.parent_path());
   if (all) Save(authority.Own(), folder / "authority");
   std::vector<Path> written;
   for (const auto& [own, holder] : holders) {

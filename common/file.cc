@@ -131,9 +131,8 @@ void MakeFolders(const Path& path) {
 }
 
 void MakePrivateFolder(const Path& path) {
-  MakeFolders(path.parent_path());
-  if (mkdir(path.c_str(), 0700) != 0 && errno != EEXIST)
-    FailWithErrno(Failure::kSystem, Printable(path.native()));
+  if (mkdir(path.c_str(), 0700) != 0)
+    FailWithErrno(Failure::kSystem, Printable(path.parent_path().native()));
 }
 
 bool IsWithin(const Path& path, const Path& folder) {

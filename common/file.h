@@ -53,6 +53,7 @@ std::string ReadFile(const Path& path, Failure if_unreadable = Failure::kSystem)
 void WriteFile(const Path& path, Text text, mode_t mode = 0666);
 
 void MakeFolders(const Path& path);
+// For a place that others can write to, so it throws if anything is there already.
 void MakePrivateFolder(const Path& path);
 
 // Whether `path` is `folder` or lies below it, by their spelling alone.

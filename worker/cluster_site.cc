@@ -15,10 +15,11 @@ namespace {
 // Each chunk is a piece.
 class BlockSource final : public Source {
  public:
-  BlockSource(const pb::Extent& extent, SpanFetcher fetch)
+  BlockSource(const pb::Extent& extent, SpanFetcher fetch, std::shared_ptr<const void> open_block)
       : span_(extent.chunks()),
         format_(std::make_shared<pb::Format>(extent.format())),
-        fetch_(std::move(fetch)) {}
+        fetch_(std::move(fetch)),
+        open_block_(std::move(open_block)) {}
 
   [[nodiscard]] std::optional<size_t> PieceCount() const override { return span_.count(); }
 
@@ -39,17 +40,21 @@ class BlockSource final : public Source {
   pb::BlockSpan span_;
   std::shared_ptr<const pb::Format> format_;
   SpanFetcher fetch_;
+  std::shared_ptr<const void> open_block_;
 };
 
 }  // namespace
 
 std::unique_ptr<Source> ClusterSite::Open(const pb::Task& task, const pb::Extent& extent,
                                           const std::stop_token& stop) {
-  const pb::BlockId block = BlockIdOf(extent.chunks().upload(), extent.chunks().block());
-  const SpanFetcher fetch =
-      [this, file = extent.path(), stop, open = parts_.blocks.KeepOpen(block)](
-          const pb::BlockSpan& span, ByteBuffer& into) { ReadSpan(span, file, stop, into); };
-  if (extent.has_chunks()) return std::make_unique<BlockSource>(extent, fetch);
+  const SpanFetcher fetch = [this, file = extent.path(), stop](const pb::BlockSpan& span,
+                                                               ByteBuffer& into) {
+    ReadSpan(span, file, stop, into);
+  };
+  if (extent.has_chunks()) {
+    const pb::BlockId block = BlockIdOf(extent.chunks().upload(), extent.chunks().block());
+    return std::make_unique<BlockSource>(extent, fetch, parts_.blocks.KeepOpen(block));
+  }
   if (extent.has_local()) return parts_.logs.Open(extent);
   if (extent.has_sequence()) {
     const auto& spans = extent.sequence().spans();

@@ -58,7 +58,7 @@ std::string Spelling(const Syntax& syntax) {
 }
 
 void AddColumn(pb::RowLayout& layout, const NamedSyntax& column, bool numeric) {
-  if (IndexOf(ColumnNames(layout), column.name)) {
+  if (std::ranges::count(layout.columns(), column.name, &pb::RowLayout::Column::name) > 0) {
     column.syntax.place.Refuse(
         fmt::format("two columns are called '{}'; rename one with 'as'", Printable(column.name)));
   }

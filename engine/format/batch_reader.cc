@@ -13,10 +13,6 @@
 namespace logmill {
 namespace {
 
-bool HasColumns(const pb::Format& format) {
-  return format.parser() == pb::Format::DELIMITED || format.parser() == pb::Format::CSV;
-}
-
 std::unique_ptr<Parser> MakeParser(const pb::Format& format) {
   if ((format.parser() == pb::Format::TEMPLATE || format.parser() == pb::Format::REGEX) &&
       format.patterns().empty())
@@ -59,6 +55,10 @@ bool IsWebLog(const pb::Format& format) {
 }
 
 }  // namespace
+
+bool HasColumns(const pb::Format& format) {
+  return format.parser() == pb::Format::DELIMITED || format.parser() == pb::Format::CSV;
+}
 
 BatchReader::BatchReader(const pb::Format& format, const Names& wanted)
     : has_rows_(format.parser() == pb::Format::ROWS),

@@ -5,6 +5,9 @@
 
 namespace logmill {
 
+// Whether its fields are told apart by their place between delimiters.
+bool HasColumns(const pb::Format& format);
+
 // Turns the text of one format into batches that hold the wanted fields. One for each thread.
 class BatchReader {
  public:

@@ -4,6 +4,7 @@
 
 #include "common/error.h"
 #include "common/text.h"
+#include "engine/format/batch_reader.h"
 #include "engine/format/header.h"
 #include "engine/format/known_formats.h"
 #include "engine/format/parser.h"
@@ -181,11 +182,10 @@ Detection FormatDetector::Detect(Text sample, bool in_container) const {
   Detection detection;
   if (given_) {
     detection = {*given_, true};
-    const pb::Format::Parser parser = given_->parser();
-    if (parser == pb::Format::DELIMITED || parser == pb::Format::CSV) {
+    if (HasColumns(*given_)) {
       NameColumns(sample, options_, fields_in_use_, detection.format);
     }
-    if (parser != pb::Format::TEMPLATE) return detection;
+    if (given_->parser() != pb::Format::TEMPLATE) return detection;
   }
   const bool syslog = HasSyslogPrefix(sample);
   if (!given_) detection = DetectLog(sample, syslog, options_.format());

@@ -30,10 +30,10 @@ char* UnescapeJson(Text text, char* to) {
   while (true) {
     to = CopyUnescapingQuotes(text, to);
     if (text.empty()) return to;
-    const size_t simple = text.size() > 1 ? Text("\"\\/bfnrt").find(text[1]) : Text::npos;
+    const size_t simple = text.size() > 1 ? Text("\\/bfnrt").find(text[1]) : Text::npos;
     const int32_t unit = CodeUnitAt(text);
     if (simple != Text::npos) {
-      *to++ = "\"\\/\b\f\n\r\t"[simple];
+      *to++ = "\\/\b\f\n\r\t"[simple];
       text.remove_prefix(2);
     } else if (unit >= 0 && !U16_IS_SURROGATE(unit)) {
       to = WriteCodePoint(unit, to);

@@ -111,3 +111,9 @@ def test_mistakes_are_refused_before_any_work():
 def test_no_warning_in_a_plain_locale(monkeypatch):
     monkeypatch.setenv("LC_ALL", "C")
     assert "warning" not in logmill("hits", write("a.log", [line()]), "--plot", "a.png").err
+
+
+def test_a_missing_temporary_folder_is_named_and_not_made(monkeypatch):
+    monkeypatch.setenv("TMPDIR", "absent")
+    assert "absent: No such file" in refusal("hits", write("a.log", [line()]), "--plot", "a.png")
+    assert not Path("absent").exists()

@@ -45,8 +45,7 @@ void Fuzz(Text input) {
   options.add_by("vhost, forwarded_for, duration, word, c1");
   const pb::FileTally wide = RunJob(options, format, lines.text(), 1);
   Require(plain.lines() == wide.lines() && plain.skipped() == wide.skipped());
-  const bool positional =
-      format.parser() == pb::Format::DELIMITED || format.parser() == pb::Format::CSV;
+  const bool positional = HasColumns(format);
   Require(positional || plain.rejected() == wide.rejected());
 
   options.clear_by();
