@@ -49,6 +49,12 @@ bool Shows(const pb::Format& format, const std::string& field, Text sample) {
   return false;
 }
 
+// Such a line is a record as it stands.
+bool IsOrdinary(Text line) {
+  return line.size() - 1 < kMaxLineSize && line.back() != '\r' &&
+         static_cast<signed char>(line.front()) > '#';
+}
+
 bool IsWebLog(const pb::Format& format) {
   return format.parser() == pb::Format::TEMPLATE || format.parser() == pb::Format::JSON ||
          format.directives();
@@ -100,31 +106,32 @@ void BatchReader::SplitRecords(Text& text) {
                        : has_quoting_ ? FindPlainCsvRecords(window, delimiter_, line_ends_)
                                       : FindLineEnds(window, line_ends_);
   batch_.plain_quotes = found > 0;
-  TakeLines(text, found);
+  const bool all_ordinary = TakeLines(text, found) && found > 0;
   while (found == 0 && text.size() > leave) batch_.lines.push_back(TakeRecord(text));
 
   batch_.rows.resize(batch_.lines.size());
   std::iota(batch_.rows.begin(), batch_.rows.end(), 0);
-  if (has_rows_) return;
-  const auto is_ordinary = [](Text line) {
-    return line.size() - 1 < kMaxLineSize && line.back() != '\r' &&
-           static_cast<signed char>(line.front()) > '#';
-  };
-  if (!has_syslog_prefix_ && std::ranges::all_of(batch_.lines, is_ordinary)) return;
+  if (has_rows_ || (all_ordinary && !has_syslog_prefix_)) return;
   KeepRows(batch_.rows, [&](uint32_t row) {
-    return (is_ordinary(batch_.lines[row]) && !has_syslog_prefix_) || IsRecord(row);
+    return (IsOrdinary(batch_.lines[row]) && !has_syslog_prefix_) || IsRecord(row);
   });
 }
 
-void BatchReader::TakeLines(Text& text, size_t count) {
+// Returns whether all are ordinary.
+bool BatchReader::TakeLines(Text& text, size_t count) {
   batch_.lines.resize(count);
-  const char* start = text.data();
+  Text* line = batch_.lines.data();
+  const char* const start = text.data();
   size_t begin = 0;
-  for (size_t i = 0; i < count; ++i) {
-    batch_.lines[i] = Text(start + begin, line_ends_[i] - begin);
-    begin = line_ends_[i] + 1;
+  bool ordinary = true;
+  for (const uint32_t end : std::span(line_ends_).first(count)) {
+    *line = Text(start + begin, end - begin);
+    if (!IsOrdinary(*line++)) [[unlikely]]
+      ordinary = false;
+    begin = end + 1;
   }
   text.remove_prefix(begin);
+  return ordinary;
 }
 
 Text BatchReader::TakeRecord(Text& text) const {

@@ -26,7 +26,7 @@ class BatchReader {
   Names ProducerFields(Text text);
 
  private:
-  void TakeLines(Text& text, size_t count);
+  bool TakeLines(Text& text, size_t count);
   Text TakeRecord(Text& text) const;
   void SplitRecords(Text& text);
   bool IsRecord(uint32_t index);

@@ -71,6 +71,10 @@ LineTemplate::LineTemplate(Text pattern) {
   if (loose) required_ = steps_.size();
   for (size_t i = 0; i < steps_.size(); ++i) Shape(i);
   if (loose) steps_.back().separator = '\n';
+  for (Step& step : steps_) {
+    step.heads = {Head(step.literal.empty() ? Text(&step.stop, 1) : step.literal),
+                  Head(step.closer), Head(step.closer + step.separator)};
+  }
 }
 
 void LineTemplate::ReadPattern(Text pattern) {

@@ -7,6 +7,22 @@
 
 namespace logmill {
 
+// The start of some fixed text, as a number that vectors can compare.
+struct Head {
+  static constexpr size_t kSize = 8;
+
+  constexpr Head() = default;
+  constexpr explicit Head(Text text) {
+    for (size_t i = std::min(text.size(), kSize); i-- > 0;) {
+      mask = mask << 8 | 0xFF;
+      bytes = bytes << 8 | static_cast<uint8_t>(text[i]);
+    }
+  }
+
+  int64_t mask = 0;
+  int64_t bytes = 0;
+};
+
 // One field of a template, and the fixed text after it.
 struct Step {
   enum class Shape {
@@ -35,6 +51,12 @@ struct Step {
   char separator = ' ';
   bool may_end = false;  // The fields after it are optional.
   bool last = false;
+
+  struct {
+    Head literal;  // Or of `stop`, if there is none.
+    Head closer;
+    Head closer_and_separator;
+  } heads;
 };
 
 // A line format in the notation of nginx: fixed text and `$name` or `${name}`. `${name:N}` has at

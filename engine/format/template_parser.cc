@@ -84,23 +84,10 @@ class TemplateParser final : public Parser {
 
  private:
   void ReadPlainLines(const Batch& batch) {
-    const LineTemplate& layout = variants_[0].layout;
-    const Text prefix = layout.prefix();
-    cursors_.assign(batch.lines.size(), nullptr);
-    const Text* lines = batch.lines.data();
-    const char** cursors = cursors_.data();
-    for (const uint32_t row : batch.rows) {
-      if (prefix.empty() || lines[row].starts_with(prefix)) [[likely]] {
-        cursors[row] = lines[row].data() + prefix.size();
-      } else {
-        doubtful_.push_back(row);
-      }
-    }
     values_of_step_.clear();
     for (const std::optional<size_t> column : column_of_step_)
       values_of_step_.push_back(column ? storage_[*column].data() : nullptr);
-    ReadSteps(std::span(layout.steps()).first(column_of_step_.size()), batch.lines, cursors_.data(),
-              values_of_step_.data(), doubtful_);
+    ReadSteps(variants_[0].layout, batch, values_of_step_, doubtful_);
   }
 
   void ReadDoubtfulLines(Batch& batch) {
@@ -151,7 +138,6 @@ class TemplateParser final : public Parser {
 
   std::vector<std::vector<Text>> storage_;
   std::vector<Text*> values_of_step_;
-  std::vector<const char*> cursors_;
   Rows doubtful_;
   std::vector<Text> values_;
   size_t fields_found_ = 0;

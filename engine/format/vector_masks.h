@@ -33,11 +33,12 @@ struct IsEither {
   char other;
 };
 
-struct IsWithin {
+struct IsOutside {
   template <typename D>
   HWY_INLINE auto operator()(D d, hn::Vec<D> bytes) const {
-    return hn::And(hn::Gt(bytes, hn::Set(d, static_cast<int8_t>(low - 1))),
-                   hn::Lt(bytes, hn::Set(d, static_cast<int8_t>(high + 1))));
+    // With `low` moved to the least value, one comparison is enough.
+    return hn::Gt(hn::Add(bytes, hn::Set(d, static_cast<int8_t>(INT8_MIN - low))),
+                  hn::Set(d, static_cast<int8_t>(INT8_MIN + high - low)));
   }
   char low;
   char high;

@@ -36,7 +36,12 @@ size_t FindLineEnds(Text text, uint32_t* offsets) {
 // The bytes from each opening quote up to its closing one. `carry` is all ones if the 64 before
 // ended inside quotes, and is set likewise for the next.
 HWY_INLINE uint64_t InsideQuotes(uint64_t quotes, uint64_t& carry) {
+#if HWY_ARCH_X86_64 && HWY_TARGET <= HWY_SSE4
+  const hn::Full128<uint64_t> d;
+  quotes = hn::GetLane(hn::CLMulLower(hn::Set(d, quotes), hn::Set(d, ~uint64_t{0})));
+#else
   for (const int shift : {1, 2, 4, 8, 16, 32}) quotes ^= quotes << shift;
+#endif
   const uint64_t inside = quotes ^ carry;
   carry = 0 - (inside >> 63);
   return inside;
@@ -157,7 +162,7 @@ HWY_INLINE Text* SplitLine(Text line, Text delimiter, Text* words) {
     return words;
   }
   for (const char* at = line.data(); at < line_end; at += 64) {
-    uint64_t gaps = delimiter.empty() ? Mask<64>(at, Is{' '}) | Mask<64>(at, IsWithin{'\t', '\r'})
+    uint64_t gaps = delimiter.empty() ? Mask<64>(at, Is{' '}) | ~Mask<64>(at, IsOutside{'\t', '\r'})
                                       : Mask<64>(at, Is{delimiter[0]});
     for (gaps &= LowBits(static_cast<size_t>(line_end - at)); gaps != 0; gaps &= gaps - 1) {
       const char* end = at + std::countr_zero(gaps);

@@ -23,137 +23,164 @@ struct Stops {
   template <typename D>
   HWY_INLINE auto operator()(D d, hn::Vec<D> bytes) const {
     if constexpr (kShape == Shape::kNumber) {
-      return hn::Not(IsWithin{'0', '9'}(d, bytes));
+      return IsOutside{'0', '9'}(d, bytes);
     } else if constexpr (kShape == Shape::kStamp) {
       return IsEither{'[', ']'}(d, bytes);
     } else if constexpr (kShape == Shape::kWord) {
       return IsEither{stop, ' '}(d, bytes);
+    } else if constexpr (kShape == Shape::kList) {
+      return IsEither{stop, ','}(d, bytes);
     } else {
-      return Is{kShape == Shape::kRest ? '\n' : stop}(d, bytes);
+      return Is{stop}(d, bytes);
     }
   }
   char stop;
 };
 
-// Where a field ends, and whether that is so plain that it needs no closer look.
-struct End {
-  const char* at;
-  bool plain;
+// Some lines on their way through the steps: so few that all stays in the first-level cache.
+struct Lot {
+  static constexpr size_t kMost = 128;
+  static constexpr size_t kAtOnce = 8;
+
+  // Vectors take these as numbers.
+  HWY_ALIGN_MAX std::array<const char*, kMost> cursors{};  // Null once a line is done with.
+  std::array<const char*, kMost> line_ends{};
+  std::array<const char*, kMost> field_ends{};  // They may lie past those of the lines.
+  std::array<uint64_t, kMost> following{};      // The eight bytes from there.
+  std::span<const uint32_t> rows;
 };
 
-// `mask` has the stops among the field's first bytes. The end may lie past that of the line.
-template <Shape kShape>
-HWY_INLINE End EndOfField(const char* begin, const char* line_end, Stops<kShape> stops,
-                          uint64_t mask) {
-  if constexpr (kShape == Shape::kRest) return {std::max(begin, line_end), true};
-  if constexpr (kShape == Shape::kNumber) {
-    mask &= ~static_cast<uint64_t>(((*begin - '+') & ~2) == 0);  // A sign, or a dash.
-    const int size = std::countr_zero(mask);
-    return {begin + size, size % 64 != 0};
+void Begin(Column lines, Lot& lot) {
+  size_t i = 0;
+  for (const uint32_t row : lot.rows) {
+    const Text line = lines[row];
+    lot.cursors[i] = line.data();
+    lot.line_ends[i++] = EndOf(line);
   }
-  const char* end = begin + std::countr_zero(mask);
-  if (mask == 0) [[unlikely]]
-    end = Find<Stops<kShape>::kWidth>(begin, line_end, stops);
-  if constexpr (kShape == Shape::kQuoted) return {end, end == begin || end[-1] != '\\'};
-  if constexpr (kShape == Shape::kList)
-    return {end, end != begin && end[-1] != ',' && end[1] != ':'};
-  return {end, true};
+  for (; i % Lot::kAtOnce != 0; ++i) lot.cursors[i] = nullptr;
 }
 
-// Compares up to eight bytes in one go.
-class Literal {
- public:
-  explicit Literal(Text text) : text_(text), mask_(LowBits(8 * text.size())) {
-    uint64_t head = 0;
-    std::memcpy(&head, text.data(), std::min<size_t>(text.size(), 8));
-    head_ = head;
+void SkipPrefix(Text prefix, Lot& lot, Rows& doubtful) {
+  for (size_t i = 0; i < lot.rows.size(); ++i) {
+    const bool fits = Between(lot.cursors[i], lot.line_ends[i]).starts_with(prefix);
+    lot.cursors[i] = fits ? lot.cursors[i] + prefix.size() : nullptr;
+    if (!fits) doubtful.push_back(lot.rows[i]);
   }
-  [[nodiscard]] size_t size() const { return text_.size(); }
-  [[nodiscard]] HWY_INLINE bool IsAt(const char* at) const {
-    return (logmill::Load<uint64_t>(at) & mask_) == head_ &&
-           (size() <= 8 || std::ranges::mismatch(text_, Text(at, size())).in1 == text_.end());
-  }
+}
 
- private:
-  Text text_;
-  uint64_t mask_;
-  uint64_t head_;
-};
-
-// A mask takes long to get from a vector to a branch, and all that waits for it clogs the core. So
-// one loop only stores the masks of some lines, and another uses them.
+// It leaves all that it can to MoveCursors, which takes several lines at once.
 template <Shape kShape, bool kKept>
-void ReadShaped(const Step& step, std::span<const Text> lines, const char** cursors, Text* values,
-                Rows& doubtful) {
-  constexpr size_t kAtOnce = 256;
-  // Copies, because the stores below could alias the step for all that the compiler knows.
-  const Literal literal(step.literal.empty() ? Text(&step.stop, 1) : step.literal);
-  const size_t skipped = step.literal.size();
-  const Literal closer(step.closer);
+void FindFieldEnds(const Step& step, Lot& lot, Text* values) {
+  // Copies, because the stores below could alias them for all that the compiler knows.
+  const uint32_t* rows = lot.rows.data();
+  const size_t size = lot.rows.size();
   const size_t min_size = step.min_size;
   const Stops<kShape> stops{step.stop};
-  // What must be left of the line for it to go on, or to end.
-  const ptrdiff_t to_go_on = step.last ? PTRDIFF_MAX : std::ssize(literal);
-  const ptrdiff_t to_end = step.may_end ? std::ssize(closer) : PTRDIFF_MAX;
 
-  std::array<uint64_t, kAtOnce> masks;
-  // With no call in the loop, the above stay in registers.
-  std::array<uint32_t, kAtOnce> doubted;
-  for (size_t first = 0; first < lines.size(); first += kAtOnce) {
-    const size_t last = std::min(first + kAtOnce, lines.size());
-    for (size_t i = first; i < last; ++i) {
-      if (cursors[i] != nullptr) [[likely]]
-        masks[i - first] = Mask<Stops<kShape>::kWidth>(cursors[i] + min_size, stops);
+  for (size_t i = 0; i < size; ++i) {
+    if (lot.cursors[i] == nullptr) [[unlikely]] {
+      if constexpr (kKept) values[rows[i]] = {};
+      continue;
     }
-    size_t doubts = 0;
-    for (size_t i = first; i < last; ++i) {
-      const char* begin = cursors[i];
-      if (begin == nullptr) [[unlikely]] {
-        if constexpr (kKept) values[i] = {};
-        continue;
-      }
-      const char* line_end = EndOf(lines[i]);
-      auto [end, plain] = EndOfField(begin + min_size, line_end, stops, masks[i - first]);
-      if (plain && line_end - end >= to_go_on && literal.IsAt(end)) [[likely]] {
-        if constexpr (kKept) values[i] = Between(begin, end);
-        cursors[i] = end + skipped;
-        continue;
-      }
-      if (end > line_end && line_end >= begin + min_size && kShape != Shape::kNumber &&
-          kShape != Shape::kStamp && kShape != Shape::kQuoted) {
-        end = line_end;
-        plain = kShape != Shape::kList || (end != begin && end[-1] != ',');
-      }
-      if constexpr (kKept) values[i] = Between(begin, end);
-      cursors[i] = nullptr;
-      const ptrdiff_t left = line_end - end;
-      if (plain && left >= to_end && closer.IsAt(end) &&
-          (left == to_end || end[to_end] == step.separator))
-        continue;
-      doubted[doubts++] = static_cast<uint32_t>(i);
+    const char* begin = lot.cursors[i] + min_size;
+    uint64_t mask = Mask<Stops<kShape>::kWidth>(begin, stops);
+    if constexpr (kShape == Shape::kNumber)
+      mask &= ~static_cast<uint64_t>(((*begin - '+') & ~2) == 0);  // A sign, or a dash.
+    const char* end = begin + std::countr_zero(mask);
+    if constexpr (kShape == Shape::kRest) {
+      end = lot.line_ends[i];
+    } else if (mask == 0) [[unlikely]] {
+      end = Find<Stops<kShape>::kWidth>(begin, lot.line_ends[i], stops);
     }
-    doubtful.insert(doubtful.end(), doubted.begin(),
-                    doubted.begin() + static_cast<ptrdiff_t>(doubts));
+    if constexpr (kKept) values[rows[i]] = Between(lot.cursors[i], std::min(end, lot.line_ends[i]));
+    lot.field_ends[i] = end;
+    lot.following[i] = logmill::Load<uint64_t>(end);
+    if (kShape == Shape::kQuoted && end != begin && end[-1] == '\\') [[unlikely]]
+      lot.following[i] = 0;
+  }
+}
+
+// Vectors compare only a literal's head. Where the rest differs, this makes the head differ too.
+void CheckLongLiteral(Text literal, Lot& lot) {
+  for (size_t i = 0; i < lot.rows.size(); ++i) {
+    if (lot.cursors[i] == nullptr || lot.field_ends[i] > lot.line_ends[i] ||
+        Between(lot.field_ends[i], lot.line_ends[i]).starts_with(literal))
+      continue;
+    constexpr size_t kLast = Head::kSize - 1;
+    reinterpret_cast<char*>(&lot.following[i])[kLast] = static_cast<char>(~literal[kLast]);
+  }
+}
+
+template <typename D>
+HWY_INLINE auto StartWith(D d, hn::Vec<D> following, Head head) {
+  return hn::Eq(hn::And(following, hn::Set(d, head.mask)), hn::Set(d, head.bytes));
+}
+
+// Each line goes on after the step's literal, or ends, or is in doubt.
+void MoveCursors(const Step& step, Lot& lot, Rows& doubtful) {
+  constexpr Head kListJoint(" :");
+  const hn::CappedTag<int64_t, Lot::kAtOnce> d;
+  const auto numbers = [](auto& array) { return reinterpret_cast<int64_t*>(array.data()); };
+  const auto [literal, closer, separated] = step.heads;
+  const bool is_list = step.shape == Shape::kList;
+  const auto min_size = hn::Set(d, step.min_size + (is_list || step.shape == Shape::kNumber));
+  const auto skipped = hn::Set(d, std::ssize(step.literal));
+  // What must be left of the line.
+  const auto never = hn::Set(d, INT64_MAX);
+  const auto to_go_on = step.last ? never : hn::Max(skipped, hn::Set(d, 1));
+  const auto to_end = step.may_end ? hn::Set(d, std::ssize(step.closer)) : never;
+  const auto to_separate = step.closer.size() < Head::kSize ? to_end : never;
+
+  for (size_t i = 0, size = lot.rows.size(); i < size; i += hn::Lanes(d)) {
+    const auto begin = hn::Load(d, numbers(lot.cursors) + i);
+    const auto line_end = hn::Load(d, numbers(lot.line_ends) + i);
+    const auto end = hn::Min(hn::Load(d, numbers(lot.field_ends) + i), line_end);
+    const auto following = hn::Load(d, numbers(lot.following) + i);
+    const auto left = hn::Sub(line_end, end);
+
+    const auto alive = hn::Ne(begin, hn::Zero(d));
+    auto plain = hn::AndNot(hn::Lt(hn::Sub(end, begin), min_size), alive);
+    if (is_list) plain = hn::AndNot(StartWith(d, following, kListJoint), plain);
+    const auto goes_on =
+        hn::And(plain, hn::AndNot(hn::Lt(left, to_go_on), StartWith(d, following, literal)));
+    hn::Store(hn::IfThenElseZero(goes_on, hn::Add(end, skipped)), d, numbers(lot.cursors) + i);
+    if (hn::AllTrue(d, goes_on)) continue;
+
+    const auto ends =
+        hn::Or(hn::And(hn::Eq(left, to_end), StartWith(d, following, closer)),
+               hn::And(hn::Gt(left, to_separate), StartWith(d, following, separated)));
+    uint8_t doubts = 0;
+    hn::StoreMaskBits(d, hn::AndNot(hn::Or(goes_on, hn::And(plain, ends)), alive), &doubts);
+    for (; doubts != 0; doubts &= doubts - 1) [[unlikely]]
+      doubtful.push_back(lot.rows[i + std::countr_zero(doubts)]);
   }
 }
 
 template <bool kKept>
-auto ReaderOf(Shape shape) {
-  return shape == Shape::kNumber   ? ReadShaped<Shape::kNumber, kKept>
-         : shape == Shape::kQuoted ? ReadShaped<Shape::kQuoted, kKept>
-         : shape == Shape::kList   ? ReadShaped<Shape::kList, kKept>
-         : shape == Shape::kStamp  ? ReadShaped<Shape::kStamp, kKept>
-         : shape == Shape::kRest   ? ReadShaped<Shape::kRest, kKept>
-         : shape == Shape::kWord   ? ReadShaped<Shape::kWord, kKept>
-                                   : ReadShaped<Shape::kText, kKept>;
+auto FinderOf(Shape shape) {
+  return shape == Shape::kNumber   ? FindFieldEnds<Shape::kNumber, kKept>
+         : shape == Shape::kQuoted ? FindFieldEnds<Shape::kQuoted, kKept>
+         : shape == Shape::kList   ? FindFieldEnds<Shape::kList, kKept>
+         : shape == Shape::kStamp  ? FindFieldEnds<Shape::kStamp, kKept>
+         : shape == Shape::kRest   ? FindFieldEnds<Shape::kRest, kKept>
+         : shape == Shape::kWord   ? FindFieldEnds<Shape::kWord, kKept>
+                                   : FindFieldEnds<Shape::kText, kKept>;
 }
 
-void ReadSteps(std::span<const Step> steps, std::span<const Text> lines, const char** cursors,
-               Text* const* values, Rows& doubtful) {
-  for (const Step& step : steps) {
-    Text* kept = *values++;
-    (kept != nullptr ? ReaderOf<true> : ReaderOf<false>)(step.shape)(step, lines, cursors, kept,
-                                                                     doubtful);
+void ReadSteps(const LineTemplate& layout, const Batch& batch, std::span<Text* const> values,
+               Rows& doubtful) {
+  Lot lot;
+  for (std::span<const uint32_t> rest = batch.rows; !rest.empty();) {
+    lot.rows = rest.first(std::min(Lot::kMost, rest.size()));
+    rest = rest.subspan(lot.rows.size());
+    Begin(batch.lines.data(), lot);
+    if (!layout.prefix().empty()) SkipPrefix(layout.prefix(), lot, doubtful);
+    const Step* step = layout.steps().data();
+    for (Text* kept : values) {
+      (kept != nullptr ? FinderOf<true> : FinderOf<false>)(step->shape)(*step, lot, kept);
+      if (step->literal.size() > Head::kSize) CheckLongLiteral(step->literal, lot);
+      MoveCursors(*step++, lot, doubtful);
+    }
   }
 }
 
@@ -165,9 +192,9 @@ namespace logmill {
 
 HWY_EXPORT(ReadSteps);
 
-void ReadSteps(std::span<const Step> steps, std::span<const Text> lines, const char** cursors,
-               Text* const* values, Rows& doubtful) {
-  HWY_DYNAMIC_DISPATCH(ReadSteps)(steps, lines, cursors, values, doubtful);
+void ReadSteps(const LineTemplate& layout, const Batch& batch, std::span<Text* const> values,
+               Rows& doubtful) {
+  HWY_DYNAMIC_DISPATCH(ReadSteps)(layout, batch, values, doubtful);
 }
 
 }  // namespace logmill

@@ -8,10 +8,10 @@
 
 namespace logmill {
 
-// Reads the steps in every line whose cursor is not null, each into its one of `values` unless that
-// is null. The later values of a line that ends are absent. A line that needs a closer look is
-// added to `doubtful`.
-void ReadSteps(std::span<const Step> steps, std::span<const Text> lines, const char** cursors,
-               Text* const* values, Rows& doubtful);
+// Reads as many steps of each row as there are `values`, each into its one unless that is null. The
+// later values of a line that ends are absent. A row that needs a closer look is added to
+// `doubtful`.
+void ReadSteps(const LineTemplate& layout, const Batch& batch, std::span<Text* const> values,
+               Rows& doubtful);
 
 }  // namespace logmill

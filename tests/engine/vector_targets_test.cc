@@ -46,6 +46,36 @@ class VectorTarget : public testing::TestWithParam<int64_t> {
     return Below(4) == 0 ? line.substr(0, Below(line.size())) : line;
   }
 
+  void ExpectReadAsDefined(const std::string& pattern, const std::string& line) {
+    const LineTemplate layout(pattern);
+    pb::Format format;
+    format.add_patterns(pattern);
+    Names names;
+    for (const Step& step : layout.steps()) names.push_back(step.name);
+    const std::unique_ptr<Parser> parser = MakeTemplateParser(format);
+    parser->Select(names);
+
+    Batch batch;
+    for (uint32_t row = 0; row < 20'000; ++row) {
+      batch.rows.push_back(row);
+      batch.lines.push_back(Padded(Damaged(line)));
+    }
+    std::vector<Column> columns(names.size());
+    parser->Parse(batch, columns.data());
+    EXPECT_GT(batch.rows.size(), 5000);
+    EXPECT_GT(batch.rejections.size(), 2000);
+
+    std::vector<Text> expected(names.size());
+    for (uint32_t row = 0; row < batch.lines.size(); ++row) {
+      const bool whole = layout.Read(batch.lines[row], expected.data()).whole;
+      ASSERT_EQ(std::ranges::binary_search(batch.rows, row), whole) << batch.lines[row];
+      for (size_t i = 0; whole && i < names.size(); ++i) {
+        ASSERT_EQ(columns[i][row], expected[i]) << names[i] << " of " << batch.lines[row];
+        ASSERT_EQ(IsAbsent(columns[i][row]), IsAbsent(expected[i])) << batch.lines[row];
+      }
+    }
+  }
+
  private:
   std::mt19937 random_{1};
   Arena arena_;
@@ -134,34 +164,17 @@ TEST_P(VectorTarget, SplitsWords) {
 }
 
 TEST_P(VectorTarget, ReadsLinesAsTheTemplateDefines) {
-  const KnownFormat& known =
-      *std::ranges::find(KnownFormats(), "ingress-nginx", &KnownFormat::name);
-  pb::Format format;
-  format.add_patterns(known.patterns[0]);
-  Names names;
-  for (const Step& step : known.sign.steps()) names.push_back(step.name);
-  const std::unique_ptr<Parser> parser = MakeTemplateParser(format);
-  parser->Select(names);
+  ExpectReadAsDefined(
+      std::ranges::find(KnownFormats(), "ingress-nginx", &KnownFormat::name)->patterns[0],
+      R"(192.0.2.1 - - [05/Mar/2024:10:00:02 +0000] "GET /a HTTP/1.1" 200 87 "-" "demo/1" 143 0.031 [web] [] 192.0.2.21:80 87 0.010 200 7f3a)");
+}
 
-  Batch batch;
-  for (uint32_t row = 0; row < 20'000; ++row) {
-    batch.rows.push_back(row);
-    batch.lines.push_back(Padded(Damaged(
-        R"(192.0.2.1 - - [05/Mar/2024:10:00:02 +0000] "GET /a HTTP/1.1" 200 87 "-" "demo/1" 143 0.031 [web] [] 192.0.2.21:80 87 0.010 200 7f3a)")));
-  }
-  std::vector<Column> columns(names.size());
-  parser->Parse(batch, columns.data());
-  EXPECT_GT(batch.rows.size(), 5000);
-  EXPECT_GT(batch.rejections.size(), 2000);
-
-  std::vector<Text> expected(names.size());
-  for (uint32_t row = 0; row < batch.lines.size(); ++row) {
-    const bool whole = known.sign.Read(batch.lines[row], expected.data()).whole;
-    ASSERT_EQ(std::ranges::binary_search(batch.rows, row), whole) << batch.lines[row];
-    for (size_t i = 0; whole && i < names.size(); ++i) {
-      ASSERT_EQ(columns[i][row], expected[i]) << names[i] << " of " << batch.lines[row];
-    }
-  }
+TEST_P(VectorTarget, ReadsFixedTextOfAnyLength) {
+  ExpectReadAsDefined(
+      R"(web: $remote_addr status=$status length=$bytes_sent "$http_referer" response_time=$a ms (done))",
+      R"(web: 192.0.2.1 status=200 length=+87 "-" response_time=3 ms (done))");
+  ExpectReadAsDefined(R"x($host$request_uri ("$status"))))) $a"]]]]]]] $upstream_addr)x",
+                      R"x(example.com/a ("200"))))) b"]]]]]]] 192.0.2.21:80)x");
 }
 
 TEST_P(VectorTarget, SortsRows) {
