@@ -5,6 +5,7 @@
 
 #include "common/text.h"
 #include "engine/format/json_string.h"
+#include "engine/format/vector_scan.h"
 #include "engine/input/source.h"
 
 namespace logmill {
@@ -21,12 +22,15 @@ struct Entry {
 std::optional<Entry> ReadDockerEntry(Text line) {
   constexpr Text kAfterText = R"(","stream":"std)";
   if (!TakePrefix(line, R"({"log":")") || !line.ends_with('}')) return std::nullopt;
-  size_t end = line.size();
-  do {
-    const auto* comma = static_cast<const char*>(memrchr(line.data(), ',', end));
-    if (comma == nullptr || comma == line.data()) return std::nullopt;
-    end = static_cast<size_t>(comma - line.data()) - 1;
-  } while (!line.substr(end).starts_with(kAfterText));
+  // The 's' of "std" is the line's last, unless attributes follow.
+  constexpr size_t kBeforeS = kAfterText.rfind('s');
+  size_t end = 0;
+  for (Text before = line;;) {
+    const auto* s = static_cast<const char*>(memrchr(before.data(), 's', before.size()));
+    if (s == nullptr || (before = Between(line.data(), s)).size() < kBeforeS) return std::nullopt;
+    end = before.size() - kBeforeS;
+    if (line.substr(end).starts_with(kAfterText)) break;
+  }
 
   Text text = line.substr(0, end);
   const bool whole = text.ends_with("\\n") && !IsEscaped(text, text.size() - 2);
@@ -47,7 +51,10 @@ std::optional<Entry> ReadCriEntry(Text line) {
   return Entry{line, false, stream == "stderr", tag == "P"};
 }
 
-Text WithoutCr(Text line) { return line.substr(0, line.find_last_not_of('\r') + 1); }
+Text WithoutLineEnd(Text line) {
+  while (line.ends_with('\n') || line.ends_with('\r')) line.remove_suffix(1);
+  return line;
+}
 
 class ContainerStream final : public RefilledStream {
  public:
@@ -55,17 +62,26 @@ class ContainerStream final : public RefilledStream {
 
  private:
   void Refill(ByteBuffer& lot, size_t size) override {
-    while (lot.size() < size && UnwrapLine(lot)) {
+    while (lot.size() < size && UnwrapLines(lot)) {
     }
   }
 
-  bool UnwrapLine(ByteBuffer& out) {
-    Text ahead = in_->Peek(0);
-    size_t newline = ahead.find('\n');
-    // No further ahead than need be, so that the text stays in the cache.
-    for (const size_t size : {size_t{64} << 10, kKeptOfLongLine}) {
-      if (newline == Text::npos) newline = (ahead = in_->Peek(size)).find('\n');
+  bool UnwrapLines(ByteBuffer& out) {
+    constexpr size_t kWindow = 64 << 10;  // So that the text stays in the cache.
+    const Text window = in_->Peek(kWindow).substr(0, kWindow);
+    const size_t count = FindLineEnds(window, line_ends_);
+    if (count == 0) return UnwrapLongOrLastLine(out);
+    size_t begin = 0;
+    for (const uint32_t end : std::span(line_ends_).first(count)) {
+      UnwrapLine(window.substr(begin, end + 1 - begin), out);
+      begin = end + 1;
     }
+    in_->Skip(begin);
+    return true;
+  }
+
+  bool UnwrapLongOrLastLine(ByteBuffer& out) {
+    const Text ahead = in_->Peek(kKeptOfLongLine);
     if (ahead.empty()) {
       for (ByteBuffer& unfinished : pieces_) {
         if (unfinished.size() == 0) continue;
@@ -74,18 +90,17 @@ class ContainerStream final : public RefilledStream {
       }
       return false;
     }
-    const Text line = ahead.substr(0, newline);
-    in_->Skip(std::min(line.size() + 1, ahead.size()));
-
-    std::optional<Entry> entry = ReadDockerEntry(WithoutCr(line));
-    if (!entry) entry = ReadCriEntry(WithoutCr(line));
-    if (entry) {
-      Add(*entry, out);
-    } else {  // It goes on as it is, to be accounted for.
-      out.Append(line);
-      if (newline != Text::npos) out.Append('\n');
-    }
+    const Text line = ahead.substr(0, std::min(ahead.find('\n'), ahead.size() - 1) + 1);
+    UnwrapLine(line, out);
+    in_->Skip(line.size());
     return true;
+  }
+
+  void UnwrapLine(Text line, ByteBuffer& out) {
+    std::optional<Entry> entry = ReadDockerEntry(WithoutLineEnd(line));
+    if (!entry) entry = ReadCriEntry(WithoutLineEnd(line));
+    // Anything else goes on as it is, to be accounted for.
+    entry ? Add(*entry, out) : out.Append(line);
   }
 
   void Add(const Entry& entry, ByteBuffer& out) {
@@ -106,6 +121,7 @@ class ContainerStream final : public RefilledStream {
   }
 
   std::unique_ptr<PeekableStream> in_;
+  std::vector<uint32_t> line_ends_;
   std::array<ByteBuffer, 2> pieces_;  // Those of stdout and stderr interleave.
 };
 
@@ -121,7 +137,7 @@ Text DetectContainer(PeekableStream& stream) {
     if (seen >= ahead.size()) break;
     const Text whole = ahead.substr(seen, ahead.find('\n', seen) - seen);
     seen += whole.size() + 1;
-    const Text line = WithoutCr(whole);
+    const Text line = WithoutLineEnd(whole);
     if (ReadDockerEntry(line)) return "docker";
     if (ReadCriEntry(line)) return "cri";
   }
