@@ -3,7 +3,6 @@
 #include <set>
 
 #include "client/upload.h"
-#include "common/chunk_file.h"
 #include "common/store_path.h"
 #include "common/stored_file.h"
 #include "common/text.h"
@@ -49,7 +48,7 @@ void CutAtLines(PeekableStream& text, size_t chunk_size,
 // A compressed file is kept twice: as it came, and as text that workers can read in parallel.
 void Store(const std::string& source, size_t chunk_size, Upload& upload, pb::StoredFile& file) {
   OpenBlock bytes;
-  OpenBlock lines;
+  OpenBlock lines{.packed = true};
   const auto add_bytes = [&](Text chunk) {
     pb::BlockSpan span = upload.Add(chunk, bytes);
     AddSpan(span, *file.mutable_bytes());
@@ -71,14 +70,7 @@ void Store(const std::string& source, size_t chunk_size, Upload& upload, pb::Sto
     const Unwrapped inner =
         Unwrap(Observed(std::move(raw), add_bytes), {Printable(source), "", false});
     CutAtLines(*inner.text, chunk_size, [&](Text chunk, bool for_jobs) {
-      if (!for_jobs) return;
-      // A block is a task, so it fills by the size of its text.
-      const ByteBuffer packed = Pack(chunk);
-      lines.size += chunk.size() - std::min(chunk.size(), packed.size());
-      pb::BlockSpan span = upload.Add(packed.text(), lines, /*is_input=*/false);
-      span.set_packed(true);
-      span.set_bytes(chunk.size());
-      AddSpan(span, *file.mutable_lines());
+      if (for_jobs) AddSpan(upload.Add(chunk, lines), *file.mutable_lines());
     });
   }
   upload.Send(bytes);

@@ -1,5 +1,6 @@
 #include "client/upload.h"
 
+#include "common/chunk_file.h"
 #include "common/ids.h"
 #include "common/memory.h"
 #include "common/thread_pool.h"
@@ -9,7 +10,10 @@ namespace {
 
 constexpr uint64_t kSmallestBlock = 256 << 10;
 constexpr uint64_t kLargestBlock = 32 << 20;
-constexpr size_t kBlocksInFlight = 6;  // About half of them are going from worker to worker.
+constexpr size_t kBlocksInFlight = 6;
+// If all in flight shared this machine's link, they would end together, and it would then be idle
+// while they go from worker to worker.
+constexpr size_t kFullBlocksOnLink = 2;
 constexpr std::chrono::seconds kLeaseRenewal(5);
 
 pb::UploadId NewUploadId(bool for_store) {
@@ -52,7 +56,7 @@ Upload::~Upload() {
   if (!kept_) cluster_.AbandonUpload(id_);
 }
 
-pb::BlockSpan Upload::Add(Text chunk, OpenBlock& block, bool is_input) {
+pb::BlockSpan Upload::Add(Text chunk, OpenBlock& block) {
   if (block.chunks.empty()) block.number = blocks_++;
   pb::BlockSpan span;
   span.set_upload(id());
@@ -60,9 +64,10 @@ pb::BlockSpan Upload::Add(Text chunk, OpenBlock& block, bool is_input) {
   span.set_first(static_cast<uint32_t>(block.chunks.size()));
   span.set_count(1);
   span.set_bytes(chunk.size());
+  span.set_packed(block.packed);
   block.chunks.emplace_back(chunk);
   block.size += chunk.size();
-  if (is_input) added_ += chunk.size();
+  if (!block.packed) added_ += chunk.size();
   if (block.size >= options_.block_size) Send(block);
   return span;
 }
@@ -70,17 +75,27 @@ pb::BlockSpan Upload::Add(Text chunk, OpenBlock& block, bool is_input) {
 void Upload::Send(OpenBlock& block) {
   if (block.chunks.empty()) return;
   if (in_flight_.size() == kBlocksInFlight) {
-    std::future<void> oldest = std::move(in_flight_.front());
+    std::future<void> oldest = std::move(in_flight_.front().written);
     in_flight_.pop_front();
     oldest.get();
   }
   if (placed_bytes_ == 0) place_ = Place(options_.replicas, {});
   placed_bytes_ =
       placed_bytes_ + block.size >= options_.block_size ? 0 : placed_bytes_ + block.size;
-  in_flight_.push_back(std::async(
-      std::launch::async, [this, full = std::exchange(block, {}), homes = place_]() mutable {
-        Write(full.number, std::exchange(full.chunks, {}), homes);
-      }));
+  std::shared_future<void> turn;
+  if (block.size >= options_.block_size && in_flight_.size() >= kFullBlocksOnLink)
+    turn = in_flight_[in_flight_.size() - kFullBlocksOnLink].left_here;
+  const auto send = [this, turn, homes = place_](OpenBlock full, std::promise<void> leaving) {
+    if (full.packed) {
+      for (ByteBuffer& chunk : full.chunks) chunk = Pack(chunk.text());
+    }
+    if (turn.valid()) turn.wait();
+    Write(full.number, full.chunks, homes, std::move(leaving));
+  };
+  std::promise<void> leaving;
+  in_flight_.push_back({leaving.get_future(),
+                        std::async(std::launch::async, send,
+                                   std::exchange(block, {.packed = block.packed}), std::move(leaving))});
 }
 
 Upload::Homes Upload::Place(uint32_t replicas, const Homes& besides) {
@@ -115,7 +130,9 @@ void Upload::WriteTo(const pb::WorkerInfo& worker, const pb::BlockSpan& block,
   cluster_.WriteBlock(worker, id(), block.block(), chunks);
 }
 
-void Upload::Write(uint32_t block, const std::vector<ByteBuffer>& chunks, Homes homes) {
+// Dropping `leaving` is what tells those who wait, so an error does too.
+void Upload::Write(uint32_t block, const std::vector<ByteBuffer>& chunks, Homes homes,
+ std::promise<void> leaving) {
   std::unique_lock lock(mutex_);
   for (size_t next = 0; next < homes.size(); ++next) {
     const pb::WorkerInfo worker = homes[next];
@@ -129,6 +146,7 @@ void Upload::Write(uint32_t block, const std::vector<ByteBuffer>& chunks, Homes 
       problem = error.what();
     }
     const bool written = !known_to_fail && problem.empty();
+    if (written) leaving = {};
     if (!written) std::ranges::copy(Place(1, homes), std::back_inserter(homes));
     lock.lock();
     written ? homes_[block].push_back(worker)
@@ -142,7 +160,7 @@ void Upload::Write(uint32_t block, const std::vector<ByteBuffer>& chunks, Homes 
 }
 
 void Upload::Finish() {
-  for (std::future<void>& sending : std::exchange(in_flight_, {})) sending.get();
+  for (InFlight& block : std::exchange(in_flight_, {})) block.written.get();
   if (options_.for_store) Seal();
 }
 

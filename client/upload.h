@@ -13,8 +13,9 @@ namespace logmill {
 
 // Chunks on their way into one block.
 struct OpenBlock {
+  bool packed = false;  // Its chunks are compressed on their way, and are no part of the input's size.
   uint32_t number = 0;
-  std::vector<ByteBuffer> chunks;
+  std::vector<ByteBuffer> chunks{};
   uint64_t size = 0;
 };
 
@@ -38,8 +39,7 @@ class Upload {
   [[nodiscard]] const std::string& id() const { return id_.id(); }
 
   // Returns where the chunk will be. The block is sent, while the next fills, once it is full.
-  // Unless `is_input`, it is no part of the expected size.
-  pb::BlockSpan Add(Text chunk, OpenBlock& block, bool is_input = true);
+  pb::BlockSpan Add(Text chunk, OpenBlock& block);
   void Send(OpenBlock& block);
 
   // Waits for all blocks, and makes those for the store durable. Throws if one has no copy.
@@ -52,8 +52,14 @@ class Upload {
  private:
   using Homes = std::vector<pb::WorkerInfo>;
 
+  struct InFlight {
+    std::shared_future<void> left_here;
+    std::future<void> written;
+  };
+
   Homes Place(uint32_t replicas, const Homes& besides);
-  void Write(uint32_t block, const std::vector<ByteBuffer>& chunks, Homes homes);
+  void Write(uint32_t block, const std::vector<ByteBuffer>& chunks, Homes homes,
+             std::promise<void> leaving);
   [[nodiscard]] pb::BlockSpan WholeBlock(uint32_t block) const;
   void WriteTo(const pb::WorkerInfo& worker, const pb::BlockSpan& block,
                const std::vector<ByteBuffer>& chunks);
@@ -73,7 +79,7 @@ class Upload {
   std::mutex mutex_;
   std::map<std::string, std::string> failed_;  // Workers, and why.
   std::map<uint32_t, Homes> homes_;
-  std::deque<std::future<void>> in_flight_;
+  std::deque<InFlight> in_flight_;
   std::jthread renewal_;
 };
 
