@@ -32,6 +32,17 @@ uint64_t SizeOf(const pb::Extent& extent) {
   return size;
 }
 
+// A map of a few leftover bytes would keep the reducers waiting for little work.
+std::vector<Split> WithoutScraps(std::vector<Split> splits, uint64_t split_size) {
+  std::vector<Split> kept;
+  for (Split& split : splits) {
+    const bool joins = !kept.empty() && BytesOf(split) < split_size / 16 &&
+                       WhereToRead(kept.back()[0]).homes == WhereToRead(split[0]).homes;
+    std::ranges::move(split, std::back_inserter(joins ? kept.back() : kept.emplace_back()));
+  }
+  return kept;
+}
+
 // A split is about `split_size` bytes that lie on the same workers.
 std::vector<Split> CutIntoSplits(const pb::Scan& scan, uint64_t split_size) {
   if (split_size == 0) split_size = UINT64_MAX;
@@ -59,7 +70,7 @@ std::vector<Split> CutIntoSplits(const pb::Scan& scan, uint64_t split_size) {
              kMaxSplits);
     } while (left > 0);
   }
-  return splits;
+  return WithoutScraps(std::move(splits), split_size);
 }
 
 // Plans come from the network, and all that reads one later goes by its indexes.

@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include "engine/expr/query.h"
+
 namespace logmill {
 namespace {
 
@@ -35,6 +37,32 @@ TEST(FitToCluster, KeepsTheUsersSplitSize) {
   const pb::Plan plan = Fitted(kMebibyte, 3, 1000);
   EXPECT_EQ(plan.split_size(), 1000);
   EXPECT_EQ(plan.reducers(), 3);
+}
+
+// The bytes of each map of files with these sizes, each on the worker beside it.
+std::vector<uint64_t> Maps(const std::vector<std::pair<std::string, uint64_t>>& files) {
+  pb::Plan plan;
+  plan.set_split_size(1000);
+  plan.add_files();
+  pb::Job& job = *plan.add_jobs();
+  *job.mutable_layout() = Query(job).layout;
+  pb::Scan& scan = *plan.add_scans();
+  scan.add_jobs(0);
+  for (const auto& [worker, size] : files) {
+    pb::Extent::Local& local = *scan.add_extents()->mutable_local();
+    local.set_worker(worker);
+    local.set_length(size);
+  }
+  const StagePlan stages = PlanStages(plan);
+  std::vector<uint64_t> sizes;
+  std::ranges::transform(stages.stages[0].splits, std::back_inserter(sizes), BytesOf);
+  return sizes;
+}
+
+TEST(PlanStages, MakesNoMapOfAFewLeftoverBytes) {
+  EXPECT_EQ(Maps({{"w1", 2040}}), (std::vector<uint64_t>{1000, 1040}));
+  EXPECT_EQ(Maps({{"w1", 2400}}), (std::vector<uint64_t>{1000, 1000, 400}));
+  EXPECT_EQ(Maps({{"w1", 1000}, {"w2", 40}}), (std::vector<uint64_t>{1000, 40}));
 }
 
 }  // namespace
