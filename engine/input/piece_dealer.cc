@@ -79,7 +79,8 @@ void PieceDealer::OpenNext(Lock& lock, Piece& piece, const Parse& parse) {
 
 void PieceDealer::DealStream(Lock& lock, Source& stream, size_t number, Piece& piece,
                              const Parse& parse) {
-  constexpr size_t kAheadPerHelper = 4;
+  constexpr size_t kAheadPerHelper = 8;
+  constexpr size_t kWorthWaking = 4;  // Waking a helper costs this thread, which all wait for.
   for (size_t index = 0; number < end_; ++index) {
     bool more = false;
     Unlocked(lock, [&] { more = stream.Read(index, piece); });
@@ -94,7 +95,7 @@ void PieceDealer::DealStream(Lock& lock, Source& stream, size_t number, Piece& p
     if (spare_.empty()) spare_.emplace_back();
     piece = std::move(spare_.back());
     spare_.pop_back();
-    changed_.notify_one();
+    if (read_ahead_.size() >= kWorthWaking) changed_.notify_one();
   }
 }
 
