@@ -93,9 +93,10 @@ void Upload::Send(OpenBlock& block) {
     Write(full.number, full.chunks, homes, std::move(leaving));
   };
   std::promise<void> leaving;
-  in_flight_.push_back({leaving.get_future(),
-                        std::async(std::launch::async, send,
-                                   std::exchange(block, {.packed = block.packed}), std::move(leaving))});
+  in_flight_.push_back(
+      {leaving.get_future(),
+       std::async(std::launch::async, send, std::exchange(block, {.packed = block.packed}),
+                  std::move(leaving))});
 }
 
 Upload::Homes Upload::Place(uint32_t replicas, const Homes& besides) {
@@ -132,7 +133,7 @@ void Upload::WriteTo(const pb::WorkerInfo& worker, const pb::BlockSpan& block,
 
 // Dropping `leaving` is what tells those who wait, so an error does too.
 void Upload::Write(uint32_t block, const std::vector<ByteBuffer>& chunks, Homes homes,
- std::promise<void> leaving) {
+                   std::promise<void> leaving) {
   std::unique_lock lock(mutex_);
   for (size_t next = 0; next < homes.size(); ++next) {
     const pb::WorkerInfo worker = homes[next];

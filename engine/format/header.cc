@@ -1,5 +1,6 @@
 #include "engine/format/header.h"
 
+#include <functional>
 #include <map>
 #include <span>
 
@@ -40,6 +41,21 @@ std::vector<Record> FirstRecords(Text sample, Text delimiter, bool quoted) {
   return records;
 }
 
+// Typed by hand, a record may have a space before each value that is not quoted.
+bool IsSpaced(char delimiter, const Record& record) {
+  const Text line = record.line;
+  bool quoted = false;
+  bool any_space = false;
+  for (size_t at = 0; at + 1 < line.size(); ++at) {
+    quoted ^= line[at] == '"';
+    if (quoted || line[at] != delimiter) continue;
+    const char next = line[at + 1];
+    if (next != ' ' && next != '"' && next != delimiter) return false;
+    any_space |= next == ' ';
+  }
+  return any_space || record.cells.size() == 1;
+}
+
 // Where decimals have commas, spreadsheets save CSV with semicolons.
 std::string CsvDelimiter(Text sample) {
   Text best = ",";
@@ -54,13 +70,11 @@ std::string CsvDelimiter(Text sample) {
       }
     }
   }
-  // Typed by hand, it may have a space after each.
   const std::string spaced = std::string(best) + " ";
-  const std::vector<Record> records = FirstRecords(sample, best, false);
-  const bool always = std::ranges::all_of(records, [&](const Record& record) {
-    return Split(record.line, spaced).size() == record.cells.size();
-  });
-  return always && most > 0 ? spaced : std::string(best);
+  return most > 0 && std::ranges::all_of(FirstRecords(sample, spaced, true),
+                                         std::bind_front(IsSpaced, best[0]))
+             ? spaced
+             : std::string(best);
 }
 
 // A line with one cell, where most have several, is a title. With its delimiters, as spreadsheets

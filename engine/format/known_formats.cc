@@ -15,6 +15,7 @@ std::vector<KnownFormat> MakeKnownFormats() {
 
   const std::string plain = client + forwarded;
   const std::string vhost = "$server " + plain;
+  const std::string proxied = "$remote_addr ($http_x_forwarded_for) - $remote_user " + agent;
   const std::string ident = "$remote_addr $ident $remote_user " + forwarded;
 
   const std::string upstream = agent + " $request_length $request_time [$proxy_upstream_name] ";
@@ -50,9 +51,11 @@ std::vector<KnownFormat> MakeKnownFormats() {
   add("ingress-nginx", 12, {ingress, vhost, ident});
   add("ingress-nginx", 12, {old_ingress, ingress});
   add("traefik", 12, {traefik, vhost, ident});
-  add("main", 9, {plain, vhost, ident});
-  add("combined", 8, {plain, vhost, ident});
-  add("common", 0, {plain, vhost, ident});
+  add("main", 9, {plain, proxied, vhost, ident});
+  add("combined", 8, {plain, proxied, vhost, ident});
+  add("common", 0, {plain, proxied, vhost, ident});
+  add("combined", 9, {proxied, plain, vhost, ident});
+  add("common", 0, {proxied, plain, vhost, ident});
   add("vhost_combined", 9, {vhost, plain, ident});
   add("vhost_common", 0, {vhost, plain, ident});
   add("haproxy", 0, {haproxy, quoted_haproxy, cut_haproxy});
@@ -63,7 +66,7 @@ std::vector<KnownFormat> MakeKnownFormats() {
   add("common", 0, {ident});
   // The pattern with an ident would misread a virtual host as the client, so it always reads last.
   for (KnownFormat& format : formats) {
-    if (format.patterns[0] == ident) format.patterns = {plain, vhost, ident};
+    if (format.patterns[0] == ident) format.patterns = {plain, proxied, vhost, ident};
   }
   return formats;
 }

@@ -21,7 +21,7 @@ struct Entry {
 // {"log":"…\n","stream":"stdout","time":"…"}, always in that order.
 std::optional<Entry> ReadDockerEntry(Text line) {
   constexpr Text kAfterText = R"(","stream":"std)";
-  if (!TakePrefix(line, R"({"log":")") || !line.ends_with('}')) return std::nullopt;
+  if (!TakePrefix(line, R"({"log":")") || !Trim(line).ends_with('}')) return std::nullopt;
   // The 's' of "std" is the line's last, unless attributes follow.
   constexpr size_t kBeforeS = kAfterText.rfind('s');
   size_t end = 0;

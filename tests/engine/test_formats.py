@@ -1,6 +1,7 @@
 """One sample of each format, with the fields that its producer's manual gives it."""
 
 import json
+from pathlib import Path
 
 import pytest
 
@@ -23,6 +24,11 @@ SAMPLES = {
     "common": (f"192.0.2.1 - - {HEAD}", dict(bytes="87")),
     "combined": (COMBINED, dict(referer="http://r.example/", agent="demo/1")),
     "main": (COMBINED + ' "192.0.2.8, 192.0.2.9"', dict(forwarded_for="192.0.2.8, 192.0.2.9")),
+    "proxied combined": (
+        COMBINED.replace(" - - ", " (192.0.2.8, 192.0.2.9) - - "),
+        dict(forwarded_for="192.0.2.8, 192.0.2.9", agent="demo/1"),
+    ),
+    "proxied common": (f"192.0.2.1 (192.0.2.8) - - {HEAD}", dict(forwarded_for="192.0.2.8")),
     "vhost_combined": ("e.example:443 " + COMBINED, dict(vhost="e.example", agent="demo/1")),
     "vhost_common": (f"e.example 192.0.2.1 - - {HEAD}", dict(vhost="e.example")),
     "ingress-nginx": (
@@ -125,7 +131,7 @@ def test_by_name_and_on_a_cluster(name, cluster):
     text, particular = SAMPLES[name]
     write("a.log", [text])
     assert_fields({**USUAL, **particular}, "--format", name.split()[-1], *cluster.flags)
-    detected = "json" if text.startswith("{") else name
+    detected = "json" if text.startswith("{") else name.split()[-1]
     assert f"format: {detected}" in logmill("inspect", "a.log").text
 
 
@@ -299,3 +305,15 @@ def test_container_logs_in_pieces(wrap, place):
     rows, stats = counted("query", write("a.log", entries), "--by", "query", *place)
     assert rows == [("-", "1"), ("a=1&b=<2>", "1")]
     assert (stats["lines"], stats["skipped"], stats["rejects"][0]["line"]) == (6, 3, 5)
+
+
+def test_a_long_docker_log_with_attributes_and_no_last_line_end():
+    urls = [f"/{number}/" + "x" * (number % 90) for number in range(3000)]
+    urls[1500] = "/" + "y" * 100_000
+    entries = [docker(line(url) + "\n") for url in urls]
+    entries[7] = entries[7].replace('"time"', '"attrs":{"tag":"shops"},"time"')
+    entries[8] += "\r"
+    entries[9] += "  "
+    Path("a.log").write_text("\n".join(entries))
+    rows, stats = counted("hits", "a.log")
+    assert (rows, stats["lines"]) == ([(url, "1") for url in sorted(urls)], 3000)

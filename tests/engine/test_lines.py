@@ -137,8 +137,29 @@ def test_csv_has_quoting(delimiter, place):
     assert [row[:2] for row in rows] == expected
 
 
-def test_csv_with_a_space_after_each_comma():
-    assert fields('a, "b, c", d', "c1,c2", "--format", "csv") == ("b, c", "d")
+@pytest.mark.parametrize(
+    "text, expected",
+    [
+        ('a, "b, c", d', ("b, c", "d")),
+        ('a, "b,c", d', ("b,c", "d")),
+        ('a,"b, c", d', ("b, c", "d")),
+        ("a,, d", ("-", "d")),
+        ("a, b,", ("b", "-")),
+        ("a,b, d", ("b", " d")),
+    ],
+)
+def test_csv_with_a_space_after_each_comma(text, expected):
+    assert fields(text, "c1,c2", "--format", "csv") == expected
+
+
+@pytest.mark.parametrize("first", [['"a", b'] + ['"a","b"'] * 30, ["a,"] * 31])
+def test_a_csv_without_spaces_throughout_keeps_its_delimiter(first):
+    write("a.csv", [*first, "a,last"])
+    assert ("last", "1") in counted("query", "a.csv", "--format", "csv", "--by", "c1")[0]
+
+
+def test_json_without_a_url_names_the_option():
+    assert "with --url" in refusal("hits", write("a.log", ['{"page": "/a"}']), status=2)
 
 
 def test_a_wrong_delimiter_is_named():
