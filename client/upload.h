@@ -13,8 +13,8 @@ namespace logmill {
 
 // Chunks on their way into one block.
 struct OpenBlock {
-  bool packed =
-      false;  // Its chunks are compressed on their way, and are no part of the input's size.
+  // Its chunks are compressed on their way, and are no part of the input's size.
+  bool packed = false;
   uint32_t number = 0;
   std::vector<ByteBuffer> chunks{};
   uint64_t size = 0;

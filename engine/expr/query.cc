@@ -110,13 +110,12 @@ std::string FieldHint(const FieldUse& field, const Names& offered) {
   if (offered == Names{"c0"}) return "its lines do not hold the delimiter";
   std::string hint = Excerpt(fmt::format("its fields are {}", fmt::join(offered, ", ")), 2000);
   if (field.place.option == "--where") return hint + "\n  text goes in \"quotes\"";
-  if (!IndexOf(Names{"url", "time", "host"}, field.name)) return hint;
-  const Text option = field.name == "host" ? "visitor" : Text(field.name);
-  if (IndexOf(offered, "c0"))
-    return hint +
-           fmt::format("\n  name its column with --{} cN, or all of them with --columns", option);
-  return field.name == "url" ? hint + "\n  for hits and pvuv, name the URL's field with --url"
-                             : hint;
+  if (IndexOf(offered, "c0") && IndexOf(Names{"url", "time", "host"}, field.name)) {
+    return hint + fmt::format("\n  name its column with --{} cN, or all of them with --columns",
+                              field.name == "host" ? "visitor" : field.name);
+  }
+  if (field.name == "url") return hint + "\n  for hits and pvuv, name the URL's field with --url";
+  return hint;
 }
 
 void AddAggregate(const NamedSyntax& column, bool of_words, Compiler& compiler, Query& query) {

@@ -24,30 +24,12 @@ Text WithSingleQuotes(Text text, Arena& arena) {
   });
 }
 
-// A space after the delimiter is often left out before a quote or an empty field.
-Text Bare(Text delimiter) {
-  return delimiter.size() == 2 && delimiter[1] == ' ' ? delimiter.substr(0, 1) : delimiter;
-}
-
-// The next delimiter as it stands in the record, or nothing at the record's end.
-Text NextDelimiter(Text record, size_t from, Text delimiter) {
-  const Text bare = Bare(delimiter);
-  for (size_t at = from; (at = record.find(bare, at)) != Text::npos; ++at) {
-    if (record.substr(at).starts_with(delimiter)) return record.substr(at, delimiter.size());
-    const Text after = record.substr(at + bare.size());
-    if (after.empty() || after.starts_with('"') || after.starts_with(bare))
-      return record.substr(at, bare.size());
-  }
-  return record.substr(record.size());
-}
-
 }  // namespace
 
 size_t CsvRecordEnd(Text text, Text delimiter) {
   size_t newline = text.find('\n');
   for (size_t at = 0; (at = text.substr(0, newline).find('"', at)) != Text::npos; ++at) {
-    const Text before = text.substr(0, at);
-    if (at > 0 && !before.ends_with(delimiter) && !before.ends_with(Bare(delimiter))) continue;
+    if (at > 0 && !text.substr(0, at).ends_with(delimiter)) continue;
     at = ClosingQuote(text, at);
     if (at == Text::npos) return Text::npos;
     if (at > newline) newline = text.find('\n', at);
@@ -81,10 +63,10 @@ bool SplitCsvRecord(Text record, Text delimiter, Arena& arena, std::vector<Text>
   while (true) {
     const size_t closing = record.starts_with('"') ? ClosingQuote(record, 0) : 0;
     if (closing == Text::npos) return false;
-    const Text next = NextDelimiter(record, closing, delimiter);
-    fields.push_back(Unquoted(Between(record.data(), next.data()), arena));
-    if (next.empty()) return true;
-    record = Between(EndOf(next), EndOf(record));
+    const size_t end = record.find(delimiter, closing);
+    fields.push_back(Unquoted(record.substr(0, end), arena));
+    if (end == Text::npos) return true;
+    record.remove_prefix(end + delimiter.size());
   }
 }
 

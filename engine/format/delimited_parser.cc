@@ -47,6 +47,11 @@ class DelimitedParser final : public Parser {
     KeepRows(batch.rows, [&](uint32_t row) { return IsRecord(batch, row); });
     for (auto& [position, values] : values_by_position_) RoomFor(batch.lines.size(), values);
     quoted_ && !batch.plain_quotes ? ReadClosely(batch) : ReadPlain(batch);
+    if (format_.padded()) {
+      for (auto& [position, values] : values_by_position_) {
+        for (const uint32_t row : batch.rows) TakePrefix(values[row], " ");
+      }
+    }
     for (size_t i = 0; i < selected_.size(); ++i) columns[i] = selected_[i]->data();
   }
 
@@ -61,6 +66,7 @@ class DelimitedParser final : public Parser {
     const Text line = batch.lines[row];
     Text filled = line;
     while (filled.starts_with(format_.delimiter()[0]) && TakePrefix(filled, format_.delimiter())) {
+      if (format_.padded()) TakePrefix(filled, " ");
     }
     // A spreadsheet saves an empty row as a line of delimiters.
     if (filled.empty() || line == format_.header()) return false;

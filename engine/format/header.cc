@@ -1,12 +1,13 @@
 #include "engine/format/header.h"
 
-#include <functional>
 #include <map>
 #include <span>
 
+#include "common/error.h"
 #include "common/text.h"
 #include "engine/format/csv.h"
 #include "engine/format/parser.h"
+#include "engine/format/regex.h"
 #include "engine/format/timestamp.h"
 
 namespace logmill {
@@ -41,21 +42,6 @@ std::vector<Record> FirstRecords(Text sample, Text delimiter, bool quoted) {
   return records;
 }
 
-// Typed by hand, a record may have a space before each value that is not quoted.
-bool IsSpaced(char delimiter, const Record& record) {
-  const Text line = record.line;
-  bool quoted = false;
-  bool any_space = false;
-  for (size_t at = 0; at + 1 < line.size(); ++at) {
-    quoted ^= line[at] == '"';
-    if (quoted || line[at] != delimiter) continue;
-    const char next = line[at + 1];
-    if (next != ' ' && next != '"' && next != delimiter) return false;
-    any_space |= next == ' ';
-  }
-  return any_space || record.cells.size() == 1;
-}
-
 // Where decimals have commas, spreadsheets save CSV with semicolons.
 std::string CsvDelimiter(Text sample) {
   Text best = ",";
@@ -70,11 +56,35 @@ std::string CsvDelimiter(Text sample) {
       }
     }
   }
-  const std::string spaced = std::string(best) + " ";
-  return most > 0 && std::ranges::all_of(FirstRecords(sample, spaced, true),
-                                         std::bind_front(IsSpaced, best[0]))
-             ? spaced
-             : std::string(best);
+  return std::string(best);
+}
+
+// Typed by hand, a file may have a space after each delimiter, or only before what is not quoted.
+void NoticeSpaces(Text sample, pb::Format& format) {
+  const std::string delimiter = format.delimiter();
+  const std::vector<Record> records = FirstRecords(sample, delimiter, true);
+  // Q stands for a quoted value, D for the delimiter, and U for a value that has no quote in front.
+  const auto all_go_on_with = [&](Text field) {
+    std::string pattern = fmt::format("^(Q|[^D]*)([D]{})*$", field);
+    pattern = ReplaceAll(ReplaceAll(pattern, "Q", R"(("[^"]*")+)"), "U", R"(([^"D][^D]*)?)");
+    const Regex regex(ReplaceAll(pattern, "D", delimiter));
+    return std::ranges::all_of(records, [&](const Record& r) { return regex.Matches(r.line); });
+  };
+  const auto is_unspaced = [&](const Record& record) {
+    return record.filled() > 1 && !Contains(record.line, delimiter + " ") &&
+           !Contains(record.line, "\"");
+  };
+  if (std::ranges::any_of(records, is_unspaced) || all_go_on_with("(Q)?")) return;
+  if (all_go_on_with(" (Q|[^D]*)")) {
+    format.set_delimiter(delimiter + " ");
+  } else if (all_go_on_with("(Q| U)?")) {
+    format.set_padded(true);
+  } else if (all_go_on_with("( ?Q| U)?")) {
+    Fail(Failure::kBadInput,
+         "a space follows some of its delimiters, even before a quote, but not all\n  say which "
+         "separates the values: --delimiter '{0}' or --delimiter '{0} '",
+         Printable(delimiter));
+  }
 }
 
 // A line with one cell, where most have several, is a title. With its delimiters, as spreadsheets
@@ -118,7 +128,10 @@ bool IsHeader(std::span<const Record> records, const pb::JobOptions& options,
 void NameColumns(Text sample, const pb::JobOptions& options, const Names& fields_in_use,
                  pb::Format& format) {
   const bool quoted = format.parser() == pb::Format::CSV;
-  if (format.delimiter().empty()) format.set_delimiter(CsvDelimiter(sample));
+  if (format.delimiter().empty()) {
+    format.set_delimiter(CsvDelimiter(sample));
+    NoticeSpaces(sample, format);
+  }
   const std::vector<Record> records = FirstRecords(sample, format.delimiter(), quoted);
 
   size_t titles = CountTitles(records, true);

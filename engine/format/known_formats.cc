@@ -48,9 +48,9 @@ std::vector<KnownFormat> MakeKnownFormats() {
   const auto add = [&](Text name, size_t telling_fields, const std::vector<std::string>& patterns) {
     formats.push_back({std::string(name), patterns, telling_fields, LineTemplate(patterns[0])});
   };
-  add("ingress-nginx", 12, {ingress, vhost, ident});
+  add("ingress-nginx", 12, {ingress, proxied, vhost, ident});
   add("ingress-nginx", 12, {old_ingress, ingress});
-  add("traefik", 12, {traefik, vhost, ident});
+  add("traefik", 12, {traefik, proxied, vhost, ident});
   add("main", 9, {plain, proxied, vhost, ident});
   add("combined", 8, {plain, proxied, vhost, ident});
   add("common", 0, {plain, proxied, vhost, ident});
@@ -58,6 +58,8 @@ std::vector<KnownFormat> MakeKnownFormats() {
   add("common", 0, {proxied, plain, vhost, ident});
   add("vhost_combined", 9, {vhost, plain, ident});
   add("vhost_common", 0, {vhost, plain, ident});
+  add("vhost_combined", 10, {"$server " + proxied, vhost});
+  add("vhost_common", 0, {"$server " + proxied, vhost});
   add("haproxy", 0, {haproxy, quoted_haproxy, cut_haproxy});
   add("haproxy", 0, {quoted_haproxy, haproxy, cut_haproxy});
   add("alb", 0, {alb});

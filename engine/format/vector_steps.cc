@@ -149,8 +149,9 @@ void MoveCursors(const Step& step, Lot& lot, Rows& doubtful) {
     const auto ends =
         hn::Or(hn::And(hn::Eq(left, to_end), StartWith(d, following, closer)),
                hn::And(hn::Gt(left, to_separate), StartWith(d, following, separated)));
-    uint8_t doubts = 0;
-    hn::StoreMaskBits(d, hn::AndNot(hn::Or(goes_on, hn::And(plain, ends)), alive), &doubts);
+    uint64_t doubts = 0;
+    hn::StoreMaskBits(d, hn::AndNot(hn::Or(goes_on, hn::And(plain, ends)), alive),
+                      reinterpret_cast<uint8_t*>(&doubts));
     for (; doubts != 0; doubts &= doubts - 1) [[unlikely]]
       doubtful.push_back(lot.rows[i + std::countr_zero(doubts)]);
   }

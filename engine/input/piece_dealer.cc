@@ -80,7 +80,7 @@ void PieceDealer::OpenNext(Lock& lock, Piece& piece, const Parse& parse) {
 void PieceDealer::DealStream(Lock& lock, Source& stream, size_t number, Piece& piece,
                              const Parse& parse) {
   constexpr size_t kAheadPerHelper = 8;
-  constexpr size_t kWorthWaking = 4;  // Waking a helper costs this thread, which all wait for.
+  constexpr size_t kWorthWaking = 4;  // It takes the reader's time, and all wait for the reader.
   for (size_t index = 0; number < end_; ++index) {
     bool more = false;
     Unlocked(lock, [&] { more = stream.Read(index, piece); });

@@ -30,6 +30,10 @@ SAMPLES = {
     ),
     "proxied common": (f"192.0.2.1 (192.0.2.8) - - {HEAD}", dict(forwarded_for="192.0.2.8")),
     "vhost_combined": ("e.example:443 " + COMBINED, dict(vhost="e.example", agent="demo/1")),
+    "proxied vhost_common": (
+        f"e.example 192.0.2.1 (192.0.2.8) - - {HEAD}",
+        dict(vhost="e.example", forwarded_for="192.0.2.8"),
+    ),
     "vhost_common": (f"e.example 192.0.2.1 - - {HEAD}", dict(vhost="e.example")),
     "ingress-nginx": (
         COMBINED

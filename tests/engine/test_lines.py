@@ -143,9 +143,11 @@ def test_csv_has_quoting(delimiter, place):
         ('a, "b, c", d', ("b, c", "d")),
         ('a, "b,c", d', ("b,c", "d")),
         ('a,"b, c", d', ("b, c", "d")),
+        ('a, "b" c, d', ('"b" c', "d")),
         ("a,, d", ("-", "d")),
         ("a, b,", ("b", "-")),
         ("a,b, d", ("b", " d")),
+        ('a, 5" disk,big', (' 5" disk', "big")),
     ],
 )
 def test_csv_with_a_space_after_each_comma(text, expected):
@@ -156,6 +158,19 @@ def test_csv_with_a_space_after_each_comma(text, expected):
 def test_a_csv_without_spaces_throughout_keeps_its_delimiter(first):
     write("a.csv", [*first, "a,last"])
     assert ("last", "1") in counted("query", "a.csv", "--format", "csv", "--by", "c1")[0]
+
+
+def test_bare_commas_further_down_a_spaced_csv_are_text():
+    odd = ["/b?ids=1,,2", '/e?l=["a","b","c"]', '/x?q=,"1']
+    write("a.csv", [f"{url}, 200" for url in ["/a"] * 25 + odd])
+    rows, _ = counted("query", "a.csv", "--format", "csv", "--by", "c0,c1")
+    assert rows == [("/a", "200", "25")] + [(url, "200", "1") for url in odd]
+
+
+def test_a_csv_that_is_spaced_in_two_ways_is_refused():
+    write("a.csv", ['"a","b"', 'c, "d, e"'])
+    message = refusal("query", "a.csv", "--format", "csv", "--by", "c1")
+    assert "a.csv: a space follows some" in message
 
 
 def test_json_without_a_url_names_the_option():
