@@ -42,7 +42,7 @@ def test_three_million_groups(numbers, tmp_path, monkeypatch):
         "query", numbers, *COLUMNS, "--by", "c0", "--memory", "128M", "--threads", "2"
     )
     assert_every_key_once(output)
-    assert peak < 192 and os.listdir() == []
+    assert peak < 128 and os.listdir() == []
 
 
 def test_one_group_with_three_million_values(numbers):
