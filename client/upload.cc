@@ -147,8 +147,11 @@ void Upload::Write(uint32_t block, const std::vector<ByteBuffer>& chunks, Homes 
       problem = error.what();
     }
     const bool written = !known_to_fail && problem.empty();
-    if (written) leaving = {};
-    if (!written) std::ranges::copy(Place(1, homes), std::back_inserter(homes));
+    if (written) {
+      leaving = {};
+    } else {
+      std::ranges::copy(Place(1, homes), std::back_inserter(homes));
+    }
     lock.lock();
     written ? homes_[block].push_back(worker)
             : static_cast<void>(failed_.emplace(worker.name(), problem));

@@ -17,6 +17,7 @@ std::vector<KnownFormat> MakeKnownFormats() {
   const std::string vhost = "$server " + plain;
   const std::string proxied = "$remote_addr ($http_x_forwarded_for) - $remote_user " + agent;
   const std::string ident = "$remote_addr $ident $remote_user " + forwarded;
+  const std::vector<std::string> usual = {plain, proxied, vhost, ident};
 
   const std::string upstream = agent + " $request_length $request_time [$proxy_upstream_name] ";
   const std::string tries =
@@ -51,9 +52,9 @@ std::vector<KnownFormat> MakeKnownFormats() {
   add("ingress-nginx", 12, {ingress, proxied, vhost, ident});
   add("ingress-nginx", 12, {old_ingress, ingress});
   add("traefik", 12, {traefik, proxied, vhost, ident});
-  add("main", 9, {plain, proxied, vhost, ident});
-  add("combined", 8, {plain, proxied, vhost, ident});
-  add("common", 0, {plain, proxied, vhost, ident});
+  add("main", 9, usual);
+  add("combined", 8, usual);
+  add("common", 0, usual);
   add("combined", 9, {proxied, plain, vhost, ident});
   add("common", 0, {proxied, plain, vhost, ident});
   add("vhost_combined", 9, {vhost, plain, ident});
@@ -68,7 +69,7 @@ std::vector<KnownFormat> MakeKnownFormats() {
   add("common", 0, {ident});
   // The pattern with an ident would misread a virtual host as the client, so it always reads last.
   for (KnownFormat& format : formats) {
-    if (format.patterns[0] == ident) format.patterns = {plain, proxied, vhost, ident};
+    if (format.patterns[0] == ident) format.patterns = usual;
   }
   return formats;
 }
