@@ -62,6 +62,8 @@ std::string CsvDelimiter(Text sample) {
 // Typed by hand, a file may have a space after each delimiter, or only before what is not quoted.
 void NoticeSpaces(Text sample, pb::Format& format) {
   const std::string delimiter = format.delimiter();
+  const std::string spaced = delimiter + " ";
+  if (!Contains(sample, spaced)) return;
   const std::vector<Record> records = FirstRecords(sample, delimiter, true);
   // Q stands for a quoted value, D for the delimiter, and U for a value that has no quote in front.
   const auto all_go_on_with = [&](Text field) {
@@ -71,12 +73,11 @@ void NoticeSpaces(Text sample, pb::Format& format) {
     return std::ranges::all_of(records, [&](const Record& r) { return regex.Matches(r.line); });
   };
   const auto is_unspaced = [&](const Record& record) {
-    return record.filled() > 1 && !Contains(record.line, delimiter + " ") &&
-           !Contains(record.line, "\"");
+    return record.filled() > 1 && !Contains(record.line, spaced) && !Contains(record.line, "\"");
   };
   if (std::ranges::any_of(records, is_unspaced) || all_go_on_with("(Q)?")) return;
   if (all_go_on_with(" (Q|[^D]*)")) {
-    format.set_delimiter(delimiter + " ");
+    format.set_delimiter(spaced);
   } else if (all_go_on_with("(Q| U)?")) {
     format.set_padded(true);
   } else if (all_go_on_with("( ?Q| U)?")) {

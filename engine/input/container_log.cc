@@ -97,8 +97,9 @@ class ContainerStream final : public RefilledStream {
   }
 
   void UnwrapLine(Text line, ByteBuffer& out) {
-    std::optional<Entry> entry = ReadDockerEntry(WithoutLineEnd(line));
-    if (!entry) entry = ReadCriEntry(WithoutLineEnd(line));
+    const Text text = WithoutLineEnd(line);
+    std::optional<Entry> entry = ReadDockerEntry(text);
+    if (!entry) entry = ReadCriEntry(text);
     // Anything else goes on as it is, to be accounted for.
     entry ? Add(*entry, out) : out.Append(line);
   }
