@@ -1,5 +1,4 @@
 logmill_library(client LINK scheduling worker)
-logmill_program(logmill client)
 
 find_file(CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js REQUIRED)
 file(GLOB web_files CONFIGURE_DEPENDS output/web/*.js output/web/*.css)

@@ -5,11 +5,15 @@
 #include "client/interrupt.h"
 #include "client/job_file.h"
 #include "client/output/delivery.h"
+#include "client/output/report.h"
 #include "client/output/status_view.h"
 #include "client/output/terminal.h"
 #include "client/presets.h"
 #include "client/submit.h"
+#include "client/submitter.h"
 #include "common/store_path.h"
+#include "common/text.h"
+#include "engine/input/extents.h"
 
 namespace logmill {
 namespace {
@@ -35,6 +39,7 @@ void MakeReport(const Command& command, pb::Plan& plan) {
   pb::JobOptions& report = *plan.mutable_presentation()->mutable_report() = plan.jobs(0).options();
   report.clear_agg();
   report.set_output(command.options.output());
+  KeepOnlyRowsOfPage(plan);
 }
 
 }  // namespace
@@ -59,7 +64,8 @@ int Analyse(const Command& command, Cluster& cluster) {
   CheckDestinationsApart(local.plan);
   if (!remote) return Deliver(RunEmbedded(std::move(local), pool), stopwatch, cluster, pool);
 
-  const pb::Plan as_typed = local.plan;
+  pb::Plan as_typed = local.plan;
+  for (pb::Scan& scan : *as_typed.mutable_scans()) Extents().Swap(scan.mutable_extents());
   std::string id;
   std::optional<OnInterrupt> cancel;
   UploadAndSubmit(std::move(local), command.line, cluster, [&](const std::string& given) {
@@ -84,6 +90,11 @@ int GiveResult(const Command& command, Cluster& cluster) {
   Outcome outcome = Await(command.argument, cluster);
   pb::Plan& plan = *outcome.submission.mutable_plan();
   pb::JobOptions given = command.options;
+  if (const Names foreign = DropForeignOutputPaths(command.argument, plan); !foreign.empty() && given.output().empty()) {
+    Say(fmt::format("its own paths, such as {}, are used only on the account that submitted it; "
+                    "choose others with -o, --stats or --plot\n",
+                    Printable(foreign[0])));
+  }
   if (is_report) {
     std::string& page = *plan.mutable_presentation()->mutable_report()->mutable_output();
     if (!given.output().empty()) page = std::exchange(*given.mutable_output(), "");

@@ -36,9 +36,9 @@ void AskWorker(const Peer& worker,
                grpc::Status (WorkerStub::*method)(grpc::ClientContext*, const Request&,
                                                   pb::Receipt*),
                const Request& request) {
-  Call call(kStreamDeadline);
+  DataCall call(worker);
   pb::Receipt receipt;
-  worker.Check((WorkerStub(worker.channel()).*method)(&call, request, &receipt), call);
+  worker.Check((WorkerStub(call.channel()).*method)(&call, request, &receipt), call);
 }
 
 template <typename Message>
@@ -167,14 +167,14 @@ Cluster::Connection& Cluster::connection() {
   return *(connection_ = std::make_unique<Connection>(master, tls_folder_, patient_));
 }
 
-pb::UploadTerms Cluster::OpenUpload(const pb::UploadId& upload) {
-  return connection().Ask(&Stub::OpenUpload, upload);
-}
+void Cluster::OpenUpload(const pb::UploadId& upload) { connection().Ask(&Stub::OpenUpload, upload); }
+
+pb::UploadId Cluster::BeginPut() { return connection().Ask(&Stub::BeginPut, pb::Nothing()); }
 
 void Cluster::RenewUpload(const pb::UploadId& upload) {
   Call call(kFirstPatience);
-  pb::UploadTerms terms;
-  connection().master().OpenUpload(&call, upload, &terms);
+  pb::Nothing nothing;
+  connection().master().OpenUpload(&call, upload, &nothing);
 }
 
 void Cluster::AbandonUpload(const pb::UploadId& upload) {
@@ -199,7 +199,11 @@ std::vector<pb::StoredFile> Cluster::ListFiles(const std::string& path) {
 
 void Cluster::RemoveFiles(const std::vector<pb::StoredFile>& files) {
   pb::FileList list;
-  list.mutable_files()->Add(files.begin(), files.end());
+  for (const pb::StoredFile& file : files) {
+    pb::StoredFile& named = *list.add_files();
+    named.set_path(file.path());
+    named.set_upload(file.upload());
+  }
   connection().Ask(&Stub::RemoveFiles, list);
 }
 
@@ -227,8 +231,15 @@ Outcome Cluster::OutcomeOf(const pb::Submission& submission) {
           }};
 }
 
-std::vector<pb::Status> Cluster::Submissions() {
-  return connection().List(&Stub::ListSubmissions, pb::Nothing());
+pb::SubmissionList Cluster::Submissions(uint32_t limit, uint64_t before) {
+  pb::SubmissionRange range;
+  range.set_limit(limit);
+  range.set_before(before);
+  return connection().Ask(&Stub::ListSubmissions, range);
+}
+
+void Cluster::RemoveSubmission(const std::string& id) {
+  connection().Ask(&Stub::RemoveSubmission, IdOf<pb::SubmissionId>(id));
 }
 
 pb::WorkerList Cluster::Workers() { return connection().Ask(&Stub::ListWorkers, pb::Nothing()); }
@@ -241,10 +252,10 @@ void Cluster::ForgetWorker(const std::string& name) {
 
 void Cluster::WriteBlock(const pb::WorkerInfo& worker, const std::string& upload, uint32_t block,
                          const std::vector<ByteBuffer>& chunks) {
-  Call call(kStreamDeadline);
-  pb::Receipt receipt;
   const Peer peer = connection().worker(worker);
-  const auto writer = WorkerStub(peer.channel()).WriteBlock(&call, &receipt);
+  DataCall call(peer);
+  pb::Receipt receipt;
+  const auto writer = WorkerStub(call.channel()).WriteBlock(&call, &receipt);
   pb::BlockChunk chunk;
   chunk.set_upload(upload);
   chunk.set_block(block);
@@ -268,10 +279,10 @@ void Cluster::SealBlocks(const pb::WorkerInfo& worker, const pb::Seal& seal) {
 
 std::vector<pb::ProbedFile> Cluster::Probe(const pb::WorkerInfo& worker,
                                            const pb::ProbeRequest& request) {
-  Call call(kStreamDeadline);
   const Peer peer = connection().worker(worker);
+  DataCall call(peer);
   std::vector<pb::ProbedFile> files;
-  peer.Check(ReadAll(*WorkerStub(peer.channel()).Probe(&call, request), files), call);
+  peer.Check(ReadAll(*WorkerStub(call.channel()).Probe(&call, request), files), call);
   return files;
 }
 

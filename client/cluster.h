@@ -26,7 +26,8 @@ class Cluster {
   // Before its first use: the master is never tried for longer than 3 seconds.
   void BeImpatient() { patient_ = false; }
 
-  pb::UploadTerms OpenUpload(const pb::UploadId& upload);
+  void OpenUpload(const pb::UploadId& upload);
+  pb::UploadId BeginPut();
   // These two try once, and never throw.
   void RenewUpload(const pb::UploadId& upload);
   void AbandonUpload(const pb::UploadId& upload);
@@ -44,7 +45,8 @@ class Cluster {
   pb::Submission Watch(const std::string& id, const Show& show);
   // The submission must have ended. The outcome reads through this object.
   Outcome OutcomeOf(const pb::Submission& submission);
-  std::vector<pb::Status> Submissions();
+  pb::SubmissionList Submissions(uint32_t limit, uint64_t before = 0);
+  void RemoveSubmission(const std::string& id);
   pb::WorkerList Workers();
   void ForgetWorker(const std::string& name);
 

@@ -40,15 +40,28 @@ pb::Submission WatchInJson(const std::string& id, Cluster& cluster) {
 }  // namespace
 
 int ListJobs(const Command& command, Cluster& cluster) {
+  constexpr uint32_t kPage = 1000;
+  if (!command.paths.empty()) {
+    if (command.paths.size() < 2 || command.paths[0] != "rm")
+      Fail(Failure::kUsage, "usage: logmill jobs [rm ID...]");
+    for (const std::string& id : std::span(command.paths).subspan(1)) cluster.RemoveSubmission(id);
+    return 0;
+  }
   const Style style = ChooseStyle(command.options, OutputIsTerminal());
   const bool table = style.kind == Style::Kind::kTable;
   std::vector<std::vector<std::string>> rows;
-  for (const pb::Status& status : cluster.Submissions()) {
-    const int64_t age = std::max<int64_t>(UnixSeconds() - status.submitted_at(), 0);
-    rows.push_back({status.id(), StateText(status.state()), status.command(),
-                    table ? AgeText(age) : std::to_string(age)});
-  }
+  pb::SubmissionList page;
+  do {
+    page = cluster.Submissions(kPage, page.next());
+    for (const pb::Status& status : page.submissions()) {
+      const int64_t age = std::max<int64_t>(UnixSeconds() - status.submitted_at(), 0);
+      rows.push_back({status.id(), StateText(status.state()), status.command(),
+                      table ? AgeText(age) : std::to_string(age)});
+    }
+  } while (command.all && page.next() != 0);
   PrintRows({{"id", false}, {"state", false}, {"command", false}, {"age", true}}, rows, style);
+  if (!command.all && page.total() > rows.size())
+    Say(fmt::format("… the newest {} of {}; --all lists all\n", rows.size(), WithCommas(page.total())));
   return 0;
 }
 

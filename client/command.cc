@@ -5,6 +5,7 @@
 #include "client/help.h"
 #include "common/decimal.h"
 #include "common/flags.h"
+#include "common/program.h"
 #include "common/thread_pool.h"
 #include "engine/format/parser.h"
 
@@ -223,6 +224,12 @@ class Flags {
       app_.add_option("ACTION", command_.paths, "forget NAME, to give up a lost worker")
           ->take_all()
           ->type_name("");
+    if (name == "jobs") {
+      app_.add_option("ACTION", command_.paths, "rm ID..., to remove submissions and their results")
+          ->take_all()
+          ->type_name("");
+      Flag("--all", command_.all, "List all, not only the newest 1,000");
+    }
     if (name == "status") Flag("--watch", command_.watch, "Follow it until it ends");
     name == "result" ? Output(false) : Style();
     Master();
@@ -311,8 +318,10 @@ std::optional<Command> ReadCommandLine(int argc, char** argv) {
   const std::span<char*> arguments = std::span(argv, static_cast<size_t>(argc)).subspan(1);
   Command command;
   command.line = AsTyped(arguments);
-  command.threads = AvailableCores();
-  command.memory = DefaultMemory();
+  // YARN kills a task that outgrows its container, which it seldom enforces by a cgroup.
+  const bool is_hadoop_task = !Environment("mapreduce_task_id").empty();
+  command.threads = is_hadoop_task ? 1 : AvailableCores();
+  command.memory = is_hadoop_task ? 256 << 20 : DefaultMemory();
 
   CLI::App app(std::string(kAbout), "logmill");
   app.get_formatter()->column_width(28);

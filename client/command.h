@@ -41,6 +41,7 @@ struct Command {
   bool force = false;
   bool recursive = false;
   bool watch = false;
+  bool all = false;
   CredentialsRequest certs;
   uint16_t port = 0;
 };

@@ -13,8 +13,8 @@
 namespace logmill {
 namespace {
 
-bool RepeatsAccessLog(const pb::ProbedFile& file) {
-  return file.format().producer() == "ssl_request";
+bool RepeatsAccessLog(const SharedProbe& file) {
+  return file.contents->format.producer() == "ssl_request";
 }
 
 // A template has its URL in a fixed place, and may not have been asked for its fields.
@@ -43,20 +43,20 @@ std::string ShownName(const pb::ProbedFile& file) {
   return Printable(file.worker().empty() ? file.path() : file.worker() + ":" + file.path());
 }
 
-std::vector<bool> LeaveOut(std::span<const pb::ProbedFile> files, const pb::JobOptions& reading,
+std::vector<bool> LeaveOut(std::span<const SharedProbe> files, const pb::JobOptions& reading,
                            bool are_a_part, pb::Presentation& presentation) {
   std::vector<bool> left_out(files.size());
   if (reading.has_split() || !reading.pattern().empty() || !reading.delimiter().empty())
     return left_out;
   const bool has_access_log =
-      are_a_part || std::ranges::any_of(files, [](const pb::ProbedFile& file) {
-        return !file.is_error_log() && !file.is_empty() && !RepeatsAccessLog(file);
+      are_a_part || std::ranges::any_of(files, [](const SharedProbe& file) {
+        return !file.own.is_error_log() && !file.own.is_empty() && !RepeatsAccessLog(file);
       });
   for (size_t i = 0; i < files.size(); ++i) {
-    const pb::ProbedFile& file = files[i];
+    const pb::ProbedFile& file = files[i].own;
     if (file.is_error_log()) {
       presentation.add_left_out(ShownName(file));
-    } else if (RepeatsAccessLog(file) && has_access_log && reading.format() != "ssl_request") {
+    } else if (RepeatsAccessLog(files[i]) && has_access_log && reading.format() != "ssl_request") {
       presentation.add_notes(fmt::format(
           "left out {}, which repeats the requests of ssl_access_log", ShownName(file)));
     } else {
@@ -65,7 +65,7 @@ std::vector<bool> LeaveOut(std::span<const pb::ProbedFile> files, const pb::JobO
     left_out[i] = true;
   }
   if (!are_a_part && !files.empty() && std::ranges::count(left_out, false) == 0)
-    Fail(Failure::kBadInput, "{}: this is an error log, not an access log", ShownName(files[0]));
+    Fail(Failure::kBadInput, "{}: this is an error log, not an access log", ShownName(files[0].own));
   return left_out;
 }
 

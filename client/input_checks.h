@@ -4,7 +4,7 @@
 #include <span>
 
 #include "engine/format/parser.h"
-#include "proto/plan.pb.h"
+#include "engine/input/probe_table.h"
 
 namespace logmill {
 
@@ -13,7 +13,7 @@ std::string ShownName(const pb::ProbedFile& file);
 
 // Which of the files hold no requests of their own, and are named in the summary instead. Throws if
 // that is all of them, unless they are only a part of the job's input.
-std::vector<bool> LeaveOut(std::span<const pb::ProbedFile> files, const pb::JobOptions& reading,
+std::vector<bool> LeaveOut(std::span<const SharedProbe> files, const pb::JobOptions& reading,
                            bool are_a_part, pb::Presentation& presentation);
 
 // Whether any line really has the field shows only after the scan.

@@ -182,9 +182,12 @@ int Inspect(const Command& command, Cluster& cluster) {
   const Lister list = [&] { return ExpandInputs(command.options); };
   for (const std::unique_ptr<InputFile>& file :
        TakeSnapshot({list, OpenInput, detector}, ListPatiently(list), pool)) {
-    show(file->probed(), [&] { return file->Open(file->probed().extents(0)); });
+    const pb::ProbedFile probed = file->probed().Whole();
+    show(probed, [&] { return file->Open(probed.extents(0)); });
   }
-  for (const pb::ProbedFile& file : ProbeStore(detector, cluster, pool)) {
+  ProbeTable table;
+  for (const SharedProbe& stored : ProbeStore(detector, cluster, table, pool)) {
+    const pb::ProbedFile file = stored.Whole();
     const auto bytes = [&] {
       return cluster.Read(FindInStore(file.path(), cluster).at(0).files.at(0));
     };

@@ -14,6 +14,7 @@
 #include "common/text.h"
 #include "engine/expr/query.h"
 #include "engine/format/detect/guess_fields.h"
+#include "engine/input/extents.h"
 
 namespace logmill {
 namespace {
@@ -88,6 +89,19 @@ pb::Job JobOverRows(const JobRequest& request, const pb::Plan& plan) {
   return job;
 }
 
+// A job's --top is only applied as its rows are made if nothing else needs the others.
+void LimitRows(pb::Plan& plan) {
+  std::set<std::string> sources;
+  for (const pb::Job& job : plan.jobs()) sources.insert(job.options().from());
+  for (pb::Job& job : *plan.mutable_jobs()) {
+    // `logmill result -o` may yet ask for the chart of the distribution that `hits` makes.
+    const bool is_charted = !job.options().frequency_chart().empty() ||
+                            (!job.options().from().empty() && !plan.presentation().from_job_file());
+    if (job.options().has_top() && !sources.contains(job.name()) && !is_charted)
+      job.set_rows_shown(job.options().top());
+  }
+}
+
 class PlanMaker {
  public:
   PlanMaker(std::vector<JobRequest> requests, uint64_t split_size, Cluster& cluster,
@@ -99,7 +113,7 @@ class PlanMaker {
   LocalPlan Make() && {
     for (size_t job = 0; job < requests_.size(); ++job) InJob(job, [&] { AddJob(requests_[job]); });
     for (int scan = 0; scan < plan_.scans_size(); ++scan)
-      ProbeScan(*plan_.mutable_scans(scan), paths_[scan]);
+      ProbeScan(*plan_.mutable_scans(scan), std::move(paths_[scan]));
     return {std::move(plan_), std::move(files_)};
   }
 
@@ -138,7 +152,7 @@ class PlanMaker {
         ->add_jobs(static_cast<uint32_t>(plan_.jobs_size() - 1));
   }
 
-  void ProbeScan(pb::Scan& scan, const std::vector<InputPath>& paths) {
+  void ProbeScan(pb::Scan& scan, std::vector<InputPath> paths) {
     const pb::JobOptions reading = plan_.jobs(static_cast<int>(scan.jobs(0))).options();
     const FormatDetector detector(reading);
     const bool needs_fields =
@@ -148,41 +162,50 @@ class PlanMaker {
         });
     InputFiles local = TakeSnapshot({[&] { return ExpandInputs(reading); }, OpenInput, detector,
                                      needs_fields, FilesToHoldOpen(paths_.size())},
-                                    paths, pool_);
-    std::vector<pb::ProbedFile> files;
+std::move(paths), pool_);
+    std::vector<SharedProbe> files;
+    files.reserve(local.size());
     for (const std::unique_ptr<InputFile>& file : local) files.push_back(file->TakeProbed());
-    std::ranges::move(ProbeStore(detector, cluster_, pool_), std::back_inserter(files));
-    std::ranges::move(ProbeWorkers(reading, cluster_), std::back_inserter(files));
+    ProbeTable table;
+    std::ranges::move(ProbeStore(detector, cluster_, table, pool_), std::back_inserter(files));
+    for (pb::ProbedFile& file : ProbeWorkers(reading, cluster_))
+      files.push_back(table.Share(std::move(file)));
     local.resize(files.size());
 
     pb::Presentation& presentation = *plan_.mutable_presentation();
     const std::vector<bool> left_out =
         LeaveOut(files, reading, requests_[0].reads_a_part, presentation);
-    std::vector<pb::ProbedFile> with_lines;
+    // Files that are alike pass or fail every check together, so the first stands for them all.
+    std::vector<pb::ProbedFile> kinds;
+    std::set<std::tuple<const void*, bool, bool>> kinds_seen;
+    ExtentAdder extents(*scan.mutable_extents());
     for (size_t i = 0; i < files.size(); ++i) {
       if (left_out[i]) continue;
-      if (files[i].unfinished())
+      const pb::ProbedFile& file = files[i].own;
+      if (file.unfinished())
         presentation.add_notes(fmt::format(
             "left the last line of {} for the next job, since it is still being written",
-            ShownName(files[i])));
-      AddFile(files[i], std::move(local[i]), scan);
-      if (!files[i].is_empty()) with_lines.push_back(std::move(files[i]));
+            ShownName(file)));
+      if (!file.is_empty() &&
+          kinds_seen.emplace(files[i].contents.get(), file.recognised(), file.has_plain_size()).second)
+        kinds.push_back(files[i].Whole());
+      scan.add_files(static_cast<uint32_t>(files_.size()));
+      AddFile(std::move(files[i]), std::move(local[i]), extents);
     }
-    FitToFiles(scan, with_lines);
+    FitToFiles(scan, kinds);
   }
 
-  // Takes its extents.
-  void AddFile(pb::ProbedFile& probed, std::unique_ptr<InputFile> local, pb::Scan& scan) {
-    scan.add_files(static_cast<uint32_t>(files_.size()));
-    for (pb::Extent& whole : *probed.mutable_extents()) {
-      pb::Extent& extent = *scan.add_extents() = std::move(whole);
+  void AddFile(SharedProbe probed, std::unique_ptr<InputFile> local, ExtentAdder& extents) {
+    for (pb::Extent& whole : *probed.own.mutable_extents()) {
+      pb::Extent& extent = extents.Add(std::move(whole), probed.format());
       extent.set_file(static_cast<uint32_t>(files_.size()));
+      extent.set_sizing(probed.own.has_plain_size() ? pb::Extent::SIZED : pb::Extent::UNSIZED);
       if (extent.has_local() && plan_.split_size() > 0) {
         extent.mutable_local()->set_piece_size(
             std::min<uint64_t>(kDefaultPieceSize, plan_.split_size()));
       }
     }
-    *plan_.add_files() = EntryFor(probed);
+    *plan_.add_files() = EntryFor(probed.own);
     files_.push_back(std::move(local));
   }
 
@@ -267,6 +290,7 @@ LocalPlan MakePlan(std::vector<JobRequest> jobs, uint64_t split_size, Cluster& c
   const bool from_job_file = jobs.at(0).in_file;
   LocalPlan local = PlanMaker(std::move(jobs), split_size, cluster, pool).Make();
   local.plan.mutable_presentation()->set_from_job_file(from_job_file);
+  LimitRows(local.plan);
   return local;
 }
 

@@ -1,3 +1,5 @@
+#include "client/main.h"
+
 #include <cstdlib>
 #include <map>
 
@@ -8,9 +10,8 @@
 #include "engine/format/vector_scan.h"
 
 namespace logmill {
-namespace {
 
-int Dispatch(int argc, char** argv) {
+int RunClient(int argc, char** argv) {
   std::optional<Command> command = ReadCommandLine(argc, argv);
   if (!command) return 0;
   UserConfig();  // A mistake in it must not go unnoticed, even where it is not needed.
@@ -18,6 +19,7 @@ int Dispatch(int argc, char** argv) {
   CatchInterrupts();
   if (!Environment("LOGMILL_NO_AVX512").empty()) DoWithoutAvx512();
   const std::string temporary = Environment("TMPDIR");
+  command->threads = ThreadsWithin(command->memory, command->threads);
   SetMemoryOptions(
       {command->memory, command->threads, temporary.empty() ? "/var/tmp" : temporary, 0});
   Cluster cluster(command->master, command->tls);
@@ -42,9 +44,4 @@ int Dispatch(int argc, char** argv) {
   std::quick_exit(status);
 }
 
-}  // namespace
 }  // namespace logmill
-
-int main(int argc, char** argv) {
-  return logmill::RunProgram("logmill", [&] { return logmill::Dispatch(argc, argv); });
-}

@@ -148,7 +148,7 @@ Partials Gather(const pb::Job& job, ThreadPool& pool) {
     while (const std::optional<std::string> file = feed.Next(lines))
       WithContext(*file, [&] { partial.Read(lines.text(), groups, accounts); });
     const std::lock_guard lock(mutex);
-    all.groups.Absorb(std::move(groups).Finish());
+    std::move(groups).FinishInto(all.groups);
     all.weight += partial.weight();
     std::ranges::move(accounts, std::back_inserter(all.accounts));
   });
@@ -311,10 +311,10 @@ int ReduceLines(const Command& command, Cluster& cluster) {
          InputNotes(plan.presentation())[0]);
   CheckTally(submission.results(0).tally(), submission.plan().jobs(0), submission.plan());
   if (NeedsRegroup(job)) partials.groups = Regroup(job, std::move(partials.groups), pool, {});
-  const std::vector<StoredRun> runs = Reduce(job, std::move(partials.groups), pool, {});
-  submission.mutable_results(0)->set_rows(CountRows(runs));
+  const Reduced reduced = Reduce(job, std::move(partials.groups), pool, {});
+  submission.mutable_results(0)->set_rows(reduced.rows);
   submission.mutable_status()->add_jobs()->set_state(pb::SUCCEEDED);
-  return Deliver({submission, [&](int /*job*/) { return ReadAll(runs); }}, std::nullopt, cluster,
+  return Deliver({submission, [&](int /*job*/) { return ReadAll(reduced.runs); }}, std::nullopt, cluster,
                  pool);
 }
 

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "client/upload.h"
+#include "common/fault_point.h"
 #include "common/store_path.h"
 #include "common/stored_file.h"
 #include "common/text.h"
@@ -141,6 +142,7 @@ uint64_t Put(const PutRequest& request, Cluster& cluster) {
   upload.Finish();
   for (pb::StoredFile& file : *commit.mutable_files())
     ChangeSpans(file, [&](pb::BlockSpan& span) { upload.SetHomes(span); });
+  FaultPoint("client-sealed-blocks");
   cluster.CommitFiles(commit);
   upload.Keep();
   return stored;

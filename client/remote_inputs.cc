@@ -30,6 +30,7 @@ pb::ProbedFile ProbeStored(const pb::StoredFile& file, const FormatDetector& det
   if (probed.wrappings().empty()) probed.set_plain_size(file.size());
   pb::Extent whole = probed.extents(0);
   probed.clear_extents();
+  delete probed.release_head();
 
   // Compression and a marked encoding were taken off when it was put. The rest depends on the job.
   if (IsInContainer(probed) || !whole.encoding().empty() || !CanStartAnywhere(probed.format())) {
@@ -137,7 +138,7 @@ std::vector<pb::StoredFile> VisibleFiles(const std::vector<StoreMatch>& matches)
   return files;
 }
 
-std::vector<pb::ProbedFile> ProbeStore(const FormatDetector& detector, Cluster& cluster,
+std::vector<SharedProbe> ProbeStore(const FormatDetector& detector, Cluster& cluster, ProbeTable& table,
                                        ThreadPool& pool) {
   std::vector<pb::StoredFile> files;
   std::vector<InputPath> paths;
@@ -151,10 +152,10 @@ std::vector<pb::ProbedFile> ProbeStore(const FormatDetector& detector, Cluster& 
     }
   }
   CheckNoTwins(paths);
-  std::vector<pb::ProbedFile> probed(files.size());
+  std::vector<SharedProbe> probed(files.size());
   if (!files.empty())
     pool.ForEach(files.size(),
-                 [&](size_t i) { probed[i] = ProbeStored(files[i], detector, cluster); });
+                 [&](size_t i) { probed[i] = table.Share(ProbeStored(std::exchange(files[i], {}), detector, cluster)); });
   return probed;
 }
 

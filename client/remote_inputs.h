@@ -4,6 +4,7 @@
 #include "client/cluster.h"
 #include "common/thread_pool.h"
 #include "engine/format/detect/detect.h"
+#include "engine/input/probe_table.h"
 
 namespace logmill {
 
@@ -22,7 +23,7 @@ std::vector<StoreMatch> FindInStore(const std::string& typed, Cluster& cluster);
 std::vector<pb::StoredFile> VisibleFiles(const std::vector<StoreMatch>& matches);
 
 // Each probes the inputs of its kind among `reading.input`, and passes over the others.
-std::vector<pb::ProbedFile> ProbeStore(const FormatDetector& detector, Cluster& cluster,
+std::vector<SharedProbe> ProbeStore(const FormatDetector& detector, Cluster& cluster, ProbeTable& table,
                                        ThreadPool& pool);
 std::vector<pb::ProbedFile> ProbeWorkers(const pb::JobOptions& reading, Cluster& cluster);
 

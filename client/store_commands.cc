@@ -117,17 +117,19 @@ int GetFiles(const Command& command, Cluster& cluster) {
       copies.emplace_back(&file, target);
     }
   }
-  // _SUCCESS must not appear before the part that it vouches for.
-  std::ranges::stable_partition(
-      copies, [](const auto& copy) { return copy.second.filename() != "_SUCCESS"; });
+  // _SUCCESS must not appear before the part that it vouches for, even after a power cut.
+  const bool has_success = !std::ranges::stable_partition(
+      copies, [](const auto& copy) { return copy.second.filename() != "_SUCCESS"; }).empty();
   for (const auto& [file, target] : copies) {
     MakeFolders(target.parent_path());
     Draft draft(target);
     const OnInterrupt discard([&] { draft.Discard(); });
     File copy = File::Create(draft.path()).Called(target.native());
     CopyOut(*file, cluster, copy);
+    if (has_success) copy.Sync();
     copy.Close();
     draft.Publish();
+    if (has_success) File::Open(fs::absolute(target).parent_path()).Sync();
   }
   return 0;
 }

@@ -1,25 +1,23 @@
 #include "client/submit.h"
 
 #include "client/command.h"
-#include "client/job_file.h"
+#include "client/submitter.h"
 #include "client/upload.h"
+#include "engine/input/extents.h"
 
 namespace logmill {
 namespace {
 
 // Adds the file's lines to the scan as extents in blocks.
 void UploadFile(const pb::Extent& whole, InputFile& file, Upload& upload, OpenBlock& block,
-                pb::Scan& scan) {
+                ExtentAdder& extents) {
   std::shared_ptr<const pb::Format> format;
+  pb::Extent* last = nullptr;
   ForEachPiece(*file.Open(whole), [&](const Piece& piece) {
     if (piece.text.empty()) return true;
     const pb::BlockSpan span = upload.Add(piece.text, block);
-    if (std::exchange(format, piece.format) != piece.format ||
-        !Extend(*scan.mutable_extents()->rbegin()->mutable_chunks(), span)) {
-      pb::Extent& extent = *scan.add_extents() = whole;
-      *extent.mutable_format() = *format;
-      *extent.mutable_chunks() = span;
-    }
+    if (std::exchange(format, piece.format) != piece.format || !Extend(*last->mutable_chunks(), span))
+      *(last = &extents.Add(whole, format))->mutable_chunks() = span;
     return true;
   });
 }
@@ -43,10 +41,14 @@ void UploadAndSubmit(LocalPlan local, const std::string& command, Cluster& clust
   Upload upload(cluster, OptionsFor(local));
   for (pb::Scan& scan : *plan.mutable_scans()) {
     OpenBlock block;
-    for (const pb::Extent& extent : std::exchange(*scan.mutable_extents(), {})) {
+    Extents planned = std::exchange(*scan.mutable_extents(), {});
+    ExtentAdder extents(*scan.mutable_extents());
+    std::shared_ptr<const pb::Format> format;
+    for (pb::Extent& extent : planned) {
+      if (extent.has_format()) format = std::make_shared<pb::Format>(extent.format());
       InputFile* file = local.files[extent.file()].get();
-      file != nullptr ? UploadFile(extent, *file, upload, block, scan)
-                      : static_cast<void>(*scan.add_extents() = extent);
+      file != nullptr ? UploadFile(WithFormat(std::move(extent), *format), *file, upload, block, extents)
+                      : static_cast<void>(extents.Add(std::move(extent), format));
     }
     upload.Send(block);
   }
@@ -57,16 +59,7 @@ void UploadAndSubmit(LocalPlan local, const std::string& command, Cluster& clust
     }
   }
 
-  // `logmill result` may be run from another folder.
-  for (pb::Job& job : *plan.mutable_jobs()) {
-    ChangePaths(*job.mutable_options(), false,
-                [](const Path& path) { return std::filesystem::absolute(path); });
-  }
-  if (plan.presentation().has_report()) {
-    std::string& page = *plan.mutable_presentation()->mutable_report()->mutable_output();
-    if (page != kStandardOutput) page = std::filesystem::absolute(page);
-  }
-
+  SignOutputPaths(upload.id(), plan);
   pb::SubmitRequest request;
   request.set_upload(upload.id());
   request.set_command(command);

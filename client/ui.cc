@@ -17,11 +17,12 @@
 #include "common/memory.h"
 #include "common/store_path.h"
 #include "engine/format/parser.h"
+#include "engine/rows/top_rows.h"
 
 namespace logmill {
 namespace {
 
-constexpr size_t kSubmissionsListed = 200;
+constexpr uint32_t kSubmissionsListed = 200;
 constexpr size_t kRejectsShown = 20;
 constexpr RowLimits kRowsShown = {1000, 1 << 20};
 
@@ -76,12 +77,10 @@ class Ui {
 
  private:
   HttpResponse Overview() {
-    std::vector<pb::Status> submissions = cluster_.Submissions();
-    const size_t total = submissions.size();
-    submissions.resize(std::min(total, kSubmissionsListed));
+    const pb::SubmissionList list = cluster_.Submissions(kSubmissionsListed);
     return Json(fmt::format(R"({{"workers":{},"submissions":{},"total":{}}})",
                             JsonArray(cluster_.Workers().workers(), WorkerJson),
-                            JsonArray(submissions, SubmissionJson), total));
+                            JsonArray(list.submissions(), SubmissionJson), list.total()));
   }
 
   static HttpResponse Details(const pb::Submission& submission) {
@@ -98,9 +97,13 @@ class Ui {
         submission.status().jobs(job).state() != pb::SUCCEEDED)
       return NotFound();
     const Outcome outcome = cluster_.OutcomeOf(submission);
+    pb::Job whole = submission.plan().jobs(job);
+    if (whole.is_scratch())
+      return {.status = 410, .body = "Its rows only fed other jobs of the report, and were not kept."};
     if (form == "first") return Json("{" + ResultJson(outcome, job, kRowsShown, pool_) + "}");
     if (form != "csv" && form != "tsv") return NotFound();
-    pb::Job whole = submission.plan().jobs(job);
+    if (!whole.options().has_top() && RowsShown(whole) < submission.results(job).rows())
+      return {.status = 410, .body = "A report keeps only the rows of its page. The page gives the command for all."};
     whole.mutable_options()->set_as(form);
     whole.mutable_options()->clear_separator();
     File file = File::Temporary(SpillFolder());

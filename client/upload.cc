@@ -16,11 +16,31 @@ constexpr size_t kBlocksInFlight = 6;
 constexpr size_t kFullBlocksOnLink = 2;
 constexpr std::chrono::seconds kLeaseRenewal(5);
 
-pb::UploadId NewUploadId(bool for_store) {
+pb::UploadId Open(bool for_store, Cluster& cluster) {
+  if (for_store) {
+    cluster.Workers();  // Only the first call is impatient, and the next may have to wait.
+    return cluster.BeginPut();
+  }
   pb::UploadId id;
   id.set_id(RandomId());
-  id.set_for_store(for_store);
+  cluster.OpenUpload(id);
   return id;
+}
+
+[[noreturn]] void FailForLackOfWorkers(bool for_store, const pb::WorkerList& known) {
+  const auto any_alive = [&](auto test) {
+    return std::ranges::any_of(known.workers(),
+                               [&](const auto& worker) { return worker.alive() && test(worker); });
+  };
+  if (!any_alive([](const auto& /*worker*/) { return true; }))
+    Fail(Failure::kBadInput, "the cluster has no live workers; see: logmill workers");
+  Fail(Failure::kBadInput, "no worker can take the data, since {}{}",
+       any_alive([](const auto& worker) { return !worker.copy_id().empty(); })
+           ? "their disks are full or they are stopping\n  free some space there"
+           : "all run with --no-store\n  start a worker without --no-store",
+       for_store ? ""
+                 : "; or to count a local file on this machine, leave out --master and unset "
+                   "LOGMILL_MASTER; or read the workers' own logs as workers:/PATH");
 }
 
 }  // namespace
@@ -28,7 +48,7 @@ pb::UploadId NewUploadId(bool for_store) {
 Upload::Upload(Cluster& cluster, Options options)
     : cluster_(cluster),
       options_(options),
-      id_(NewUploadId(options.for_store)),
+      id_(Open(options.for_store, cluster)),
       abandon_([this] { cluster_.AbandonUpload(id_); }),
       progress_([this, pace = Pace()]() mutable {
         return added_ == 0 ? ""
@@ -37,10 +57,13 @@ Upload::Upload(Cluster& cluster, Options options)
                                      added_, options_.size_is_known ? options_.expected_size : 0) +
                                  "\n";
       }) {
-  const uint64_t share =
-      options.expected_size / std::max(cluster.OpenUpload(id_).workers(), 1U) * 9 / 10;
+  const auto takers = std::ranges::count_if(cluster.Workers().workers(), [](const auto& worker) {
+    return worker.alive() && worker.takes_blocks();
+  });
+  const uint64_t share = options.expected_size / std::max<uint64_t>(takers, 1) * 9 / 10;
   if (options.block_size == 0)
     options_.block_size = std::clamp(share, kSmallestBlock, kLargestBlock);
+  run_size_ = options_.block_size;
   // Blocks wait in memory, so that one can go to another worker if the first fails.
   options_.block_size = std::min(
       options_.block_size, std::max(MemoryLimit() / 4 / (kBlocksInFlight + 2), kSmallestBlock));
@@ -81,7 +104,7 @@ void Upload::Send(OpenBlock& block) {
   }
   if (placed_bytes_ == 0) place_ = Place(options_.replicas, {});
   placed_bytes_ =
-      placed_bytes_ + block.size >= options_.block_size ? 0 : placed_bytes_ + block.size;
+      placed_bytes_ + block.size >= run_size_ ? 0 : placed_bytes_ + block.size;
   std::shared_future<void> turn;
   if (block.size >= options_.block_size && in_flight_.size() >= kFullBlocksOnLink)
     turn = in_flight_[in_flight_.size() - kFullBlocksOnLink].left_here;
@@ -157,9 +180,7 @@ void Upload::Write(uint32_t block, const std::vector<ByteBuffer>& chunks, Homes 
             : static_cast<void>(failed_.emplace(worker.name(), problem));
   }
   if (homes_.contains(block)) return;
-  if (failed_.empty())
-    Fail(Failure::kBadInput,
-         "the cluster has no live workers that take blocks; see: logmill workers");
+  if (failed_.empty()) FailForLackOfWorkers(options_.for_store, cluster_.Workers());
   Fail(Failure::kUnavailable, "no worker took the data: {}", failed_.begin()->second);
 }
 

@@ -74,7 +74,10 @@ class Upload {
   std::atomic<uint64_t> added_ = 0;
   Progress progress_;
   uint32_t blocks_ = 0;
-  Homes place_;  // Small files share one, so that one task can read many.
+  // Blocks go to the same workers until they add up to `run_size_`, so that one task can read many
+  // small ones.
+  Homes place_;
+  uint64_t run_size_ = 0;
   uint64_t placed_bytes_ = 0;
 
   std::mutex mutex_;

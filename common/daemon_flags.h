@@ -30,10 +30,17 @@ class TomlConfig final : public CLI::ConfigBase {
 };
 
 struct DaemonFlags {
+  // The data folder must exist.
+  [[nodiscard]] uint64_t DiskReserve() const {
+    if (reserve > 0) return reserve;
+    return std::min<uint64_t>(std::filesystem::space(data_dir).capacity / 20, 1 << 30);
+  }
+
   std::string listen;
   std::string data_dir;
   std::string tls;
   std::string metrics;
+  uint64_t reserve = 0;
 };
 
 inline void AddDaemonFlags(CLI::App& app, DaemonFlags& flags) {
@@ -44,6 +51,8 @@ inline void AddDaemonFlags(CLI::App& app, DaemonFlags& flags) {
   app.allow_config_extras(CLI::config_extras_mode::error);
   app.add_option("--listen", flags.listen, "The address to serve on")->type_name("HOST:PORT");
   app.add_option("--data-dir", flags.data_dir, "A folder of its own")->required()->type_name("DIR");
+  AddSizeFlag(app, "--reserve", flags.reserve, 1,
+              "Leave this much of the disk free (default: 5%, at most 1G)");
   AddTlsFlag(app, flags.tls);
   app.add_option("--metrics", flags.metrics, "Serve /metrics for Prometheus here, over plain HTTP")
       ->type_name("HOST:PORT");

@@ -6,6 +6,7 @@
 #include <boost/asio/detached.hpp>
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/redirect_error.hpp>
+#include <boost/asio/steady_timer.hpp>
 #include <boost/asio/strand.hpp>
 #include <boost/asio/thread_pool.hpp>
 #include <boost/beast/core/flat_buffer.hpp>
@@ -77,6 +78,10 @@ struct HttpServer::Loop {
       beast::error_code error;
       tcp::socket socket =
           co_await acceptor.async_accept(strand, asio::redirect_error(asio::use_awaitable, error));
+      if (error) {  // As when the process has no descriptor left. Trying again at once would spin.
+        asio::steady_timer pause(threads, std::chrono::milliseconds(100));
+        co_await pause.async_wait(asio::use_awaitable);
+      }
       if (error || connections >= kMostConnections) continue;
       ++connections;
       asio::co_spawn(strand, Serve(beast::tcp_stream(std::move(socket))),

@@ -15,12 +15,12 @@ class RowStream {
  public:
   RowStream(const Peer& master, const std::string& submission, uint64_t attempt,
             uint64_t first_chunk, const std::stop_token& stop = {})
-      : master_(master), call_(kStreamDeadline, stop) {
+      : master_(master), call_(master, stop) {
     pb::PartId part;
     part.set_submission(submission);
     part.set_attempt(attempt);
     part.set_first_chunk(first_chunk);
-    reader_ = Stub(master.channel()).ReadPart(&call_, part);
+    reader_ = Stub(call_.channel()).ReadPart(&call_, part);
   }
 
   // Returns nothing after the last.
@@ -33,7 +33,7 @@ class RowStream {
 
  private:
   const Peer& master_;
-  Call call_;
+  DataCall call_;
   std::unique_ptr<grpc::ClientReader<pb::RowChunk>> reader_;
 };
 

@@ -3,9 +3,11 @@
 #include <absl/synchronization/mutex.h>
 #include <grpc/grpc_security_constants.h>
 #include <grpc/support/log.h>
+#include <grpcpp/generic/generic_stub.h>
 #include <spdlog/spdlog.h>
 
 #include "common/text.h"
+#include "common/thread_pool.h"
 
 namespace logmill {
 namespace {
@@ -14,6 +16,9 @@ namespace {
 constexpr int kMaxMessageSize = 256 << 20;
 constexpr int kPingInterval = 1000;  // Milliseconds.
 constexpr int kPingPatience = 4000;
+// Only so that the connections of peers that have vanished do not stay for ever.
+constexpr int kRarePingInterval = 300'000;
+constexpr int kRarePingPatience = 900'000;
 
 void SetUpGrpc() {
   static std::once_flag once;
@@ -27,11 +32,15 @@ void SetUpGrpc() {
 }
 
 template <typename Set>
-void SetSharedArguments(Set set) {
+void SetSharedArguments(bool pings_often, Set set) {
   set(GRPC_ARG_MAX_RECEIVE_MESSAGE_LENGTH, kMaxMessageSize);
   set(GRPC_ARG_MAX_METADATA_SIZE, 64 << 10);  // Error messages travel in it.
-  set(GRPC_ARG_KEEPALIVE_TIME_MS, kPingInterval);
-  set(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, kPingPatience);
+  // Left to itself, gRPC lets tens of megabytes of each stream wait for a slow reader.
+  set(GRPC_ARG_HTTP2_BDP_PROBE, 0);
+  set(GRPC_ARG_HTTP2_STREAM_LOOKAHEAD_BYTES, 2 << 20);
+  set(GRPC_ARG_HTTP2_MAX_FRAME_SIZE, 1 << 20);
+  set(GRPC_ARG_KEEPALIVE_TIME_MS, pings_often ? kPingInterval : kRarePingInterval);
+  set(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, pings_often ? kPingPatience : kRarePingPatience);
   set(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
 }
 
@@ -50,9 +59,7 @@ std::string OtherVersion(const std::multimap<grpc::string_ref, grpc::string_ref>
 }
 
 void Admit(const grpc::ServerContext& context, std::initializer_list<Role> callers) {
-  const std::vector<grpc::string_ref> names =
-      context.auth_context()->FindPropertyValues(GRPC_X509_SAN_PROPERTY_NAME);
-  const auto has = [&](Role role) { return std::ranges::count(names, RoleName(role)) > 0; };
+  const auto has = [&](Role role) { return CallerHas(&context, role); };
   std::string refusal;
   if (std::ranges::none_of(callers, has)) {
     refusal = fmt::format("only a {0} may ask this, and the certificate of {1} is not a {0}'s",
@@ -62,6 +69,23 @@ void Admit(const grpc::ServerContext& context, std::initializer_list<Role> calle
                           CallerOf(&context), other);
   }
   if (!refusal.empty()) throw Error(Failure::kRefused, refusal);
+}
+
+// Asks gRPC's own health service. An empty request is about the whole server.
+bool IsAnswered(const std::shared_ptr<grpc::Channel>& channel, Call& call) {
+  const grpc::Slice empty;
+  const grpc::ByteBuffer request(&empty, 1);
+  grpc::ByteBuffer response;
+  grpc::Status status;
+  grpc::CompletionQueue queue;
+  const auto reader =
+      grpc::GenericStub(channel).PrepareUnaryCall(&call, "/grpc.health.v1.Health/Check", request, &queue);
+  reader->StartCall();
+  reader->Finish(&response, &status, nullptr);
+  void* tag = nullptr;
+  bool ended = false;
+  queue.Next(&tag, &ended);
+  return status.ok();
 }
 
 }  // namespace
@@ -77,13 +101,13 @@ const std::string& CheckedAddress(Text option, const std::string& address) {
 
 Channels::Channels(Credentials credentials) : credentials_(std::move(credentials)) { SetUpGrpc(); }
 
-std::shared_ptr<grpc::Channel> Channels::To(Role role, const std::string& address) {
+std::shared_ptr<grpc::Channel> Channels::To(Role role, const std::string& address, Traffic traffic) {
   const std::lock_guard lock(mutex_);
-  std::shared_ptr<grpc::Channel>& channel = channels_[address];
+  std::shared_ptr<grpc::Channel>& channel = channels_[{address, traffic}];
   // One that has failed would refuse calls until its next try, even if the peer is back.
   if (channel && channel->GetState(false) != GRPC_CHANNEL_TRANSIENT_FAILURE) return channel;
   grpc::ChannelArguments arguments;
-  SetSharedArguments([&](const char* name, int value) { arguments.SetInt(name, value); });
+  SetSharedArguments(traffic == Traffic::kControl, [&](const char* name, int value) { arguments.SetInt(name, value); });
   arguments.SetSslTargetNameOverride(RoleName(role));
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
   arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);
@@ -95,6 +119,11 @@ std::shared_ptr<grpc::Channel> Channels::To(Role role, const std::string& addres
       grpc::SslCredentials({credentials_.authority, credentials_.key, credentials_.certificate}),
       arguments);
   return channel;
+}
+
+void Channels::Close(const std::string& address, Traffic traffic) {
+  const std::lock_guard lock(mutex_);
+  channels_.erase({address, traffic});
 }
 
 void Channels::Suspect(const std::string& address) {
@@ -119,9 +148,10 @@ Server::Server(const std::string& listen, const Credentials& credentials,
 
   grpc::EnableDefaultHealthCheckService(true);
   grpc::ServerBuilder builder;
-  SetSharedArguments([&](const char* name, int value) { builder.AddChannelArgument(name, value); });
+  SetSharedArguments(/*pings_often=*/false, [&](const char* name, int value) { builder.AddChannelArgument(name, value); });
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);  // Or two daemons would share a port.
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PING_STRIKES, 0);
+  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
   int port = 0;
   builder.AddListeningPort(CheckedAddress("--listen", listen), grpc::SslServerCredentials(tls),
                            &port);
@@ -176,7 +206,7 @@ std::string Peer::Cause(const grpc::Status& status) const {
   const std::string message = status.error_message();
   if (status.error_code() == grpc::UNIMPLEMENTED)
     return "something else, or another version of logmill, listens there";
-  if (status.error_code() == grpc::DEADLINE_EXCEEDED) return "no answer";
+  if (status.error_code() == grpc::DEADLINE_EXCEEDED || status.error_code() == grpc::CANCELLED) return "no answer";
   if (Contains(message, "Connection refused")) return "connection refused; is it running?";
   if (Contains(message, "failed to connect") && !Contains(message, "imeout") &&
       !Contains(message, "timed out")) {
@@ -184,6 +214,20 @@ std::string Peer::Cause(const grpc::Status& status) const {
     if (!defect.empty()) return "the TLS handshake failed: " + defect;
   }
   return Printable(message.substr(0, message.find(" {")));
+}
+
+DataCall::DataCall(const Peer& peer, const std::stop_token& stop)
+    : Call(kStreamDeadline, stop),
+      channel_(peer.channels_.To(peer.role_, peer.address_, Traffic::kData)),
+      watchdog_([this, peer](const std::stop_token& ended) { Watch(peer, ended); }) {}
+
+void DataCall::Watch(const Peer& peer, const std::stop_token& ended) {
+  while (Pause(std::chrono::milliseconds(kPingInterval), ended)) {
+    Call call(std::chrono::milliseconds(kPingPatience), ended);
+    if (IsAnswered(peer.channel(), call) || ended.stop_requested()) continue;
+    peer.channels_.Close(peer.address_, Traffic::kData);
+    return TryCancel();
+  }
 }
 
 grpc::Status Handle(grpc::ServerContext* context, std::initializer_list<Role> callers,
@@ -211,6 +255,11 @@ grpc::Status Handle(grpc::ServerContext* context, std::initializer_list<Role> ca
     spdlog::error("a request failed: {}", error.what());
     return {grpc::ABORTED, error.what()};
   }
+}
+
+bool CallerHas(const grpc::ServerContext* context, Role role) {
+  return std::ranges::count(context->auth_context()->FindPropertyValues(GRPC_X509_SAN_PROPERTY_NAME),
+                            RoleName(role)) > 0;
 }
 
 std::string CallerOf(const grpc::ServerContext* context) {

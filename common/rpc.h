@@ -6,7 +6,7 @@
 #include <chrono>
 #include <map>
 #include <mutex>
-#include <stop_token>
+#include <thread>
 
 #include "common/credentials.h"
 
@@ -15,11 +15,18 @@ namespace logmill {
 // Returns `address`, or throws a usage error if it is not HOST:PORT.
 const std::string& CheckedAddress(Text option, const std::string& address);
 
-// Keeps one channel to each peer. Any thread may call it.
+// Data may fill a slow link for minutes, and its reader may pause for as long. So it has a
+// connection of its own, on which nobody waits for an answer to a ping.
+enum class Traffic { kControl, kData };
+
+// Keeps the channels to each peer. Any thread may call it.
 class Channels {
  public:
   explicit Channels(Credentials credentials);
-  std::shared_ptr<grpc::Channel> To(Role role, const std::string& address);
+  std::shared_ptr<grpc::Channel> To(Role role, const std::string& address,
+                                    Traffic traffic = Traffic::kControl);
+  // The next call gets a new connection.
+  void Close(const std::string& address, Traffic traffic);
 
   [[nodiscard]] const Credentials& credentials() const { return credentials_; }
 
@@ -31,7 +38,7 @@ class Channels {
   Credentials credentials_;
   std::map<std::string, std::chrono::steady_clock::time_point> suspected_until_;
   std::mutex mutex_;
-  std::map<std::string, std::shared_ptr<grpc::Channel>> channels_;
+  std::map<std::pair<std::string, Traffic>, std::shared_ptr<grpc::Channel>> channels_;
 };
 
 class Server {
@@ -48,7 +55,7 @@ class Server {
   std::string address_;
 };
 
-// A peer that goes silent is noticed by keepalive pings within seconds. These are the last resort.
+// A peer that goes silent is noticed within seconds. These are the last resort.
 inline constexpr std::chrono::seconds kCallDeadline(10);
 inline constexpr std::chrono::seconds kStreamDeadline(24 * 3600);
 
@@ -80,12 +87,29 @@ class Peer {
   void Check(const grpc::Status& status, const Call& call) const;
 
  private:
+  friend class DataCall;
+
   [[nodiscard]] std::string Cause(const grpc::Status& status) const;
 
   Channels& channels_;
   Role role_;
   std::string address_;
   std::string name_;
+};
+
+// A call that moves data, and may take any time. Once a second it asks the peer, on the control
+// connection, whether it is still there, and ends if no answer comes.
+class DataCall : public Call {
+ public:
+  explicit DataCall(const Peer& peer, const std::stop_token& stop = {});
+
+  [[nodiscard]] const std::shared_ptr<grpc::Channel>& channel() const { return channel_; }
+
+ private:
+  void Watch(const Peer& peer, const std::stop_token& ended);
+
+  std::shared_ptr<grpc::Channel> channel_;
+  std::jthread watchdog_;
 };
 
 // Runs the body of a handler, if the caller has one of these roles and a compatible version, and
@@ -95,5 +119,6 @@ grpc::Status Handle(grpc::ServerContext* context, std::initializer_list<Role> ca
 
 // The holder of the caller's certificate.
 std::string CallerOf(const grpc::ServerContext* context);
+bool CallerHas(const grpc::ServerContext* context, Role role);
 
 }  // namespace logmill

@@ -1,6 +1,6 @@
 # For deploy/package, which defines `version` and `tree`. The package needs nothing, not even a
 # shell, and its payload is gzip because CentOS 7 reads no zstd.
-%global _binary_payload w3.gzdio
+%global _binary_payload w6.gzdio
 %global _build_id_links none
 %global __os_install_post %{nil}
 
@@ -12,7 +12,7 @@ License: See /usr/share/doc/logmill
 AutoReqProv: no
 
 %description
-The logmill client, its master and its worker, as static programs.
+The logmill client, its master and its worker, as one static program.
 
 %install
 cp -a %{tree}/. %{buildroot}

@@ -3,7 +3,10 @@
 #include <spdlog/spdlog.h>
 
 #include "common/duration.h"
+#include "common/error.h"
+#include "common/fault_point.h"
 #include "common/ids.h"
+#include "common/invariant.h"
 #include "common/stored_file.h"
 
 namespace logmill {
@@ -15,30 +18,30 @@ BlockKey KeyOf(const pb::BlockSpan& span) { return {span.upload(), span.block()}
 
 }  // namespace
 
-FileStore::FileStore(SavedState& state, Roster& roster) : state_(state), roster_(roster) {
-  for (const pb::StoredFile& file : state.Files()) Add(file);
-}
-
-void FileStore::OpenUpload(const pb::UploadId& upload, Instant now) {
-  const auto [entry, is_new] = uploads_.try_emplace(CheckedId(upload.id()));
-  if (is_new || entry->second.expires) entry->second.expires = now + kUploadLease;
-  entry->second.for_store |= upload.for_store();
+void FileStore::OpenUpload(const std::string& upload, Instant now) {
+  const auto [lease, is_new] = leases_.try_emplace(CheckedId(upload));
+  if (is_new || lease->second) lease->second = now + kUploadLease;
 }
 
 void FileStore::AbandonUpload(const std::string& upload) {
-  if (uploads_.contains(upload) && uploads_.at(upload).expires) DropUpload(upload);
+  if (leases_.contains(upload) && leases_.at(upload)) DropUpload(upload);
 }
 
 void FileStore::DropUpload(const std::string& upload) {
+  if (catalog().open_puts().contains(upload)) {
+    // A master that is not sure may have missed the put's commit. A later Tick tries again.
+    if (!leader_.CanChange()) return;
+    pb::CatalogChange change;
+    change.add_closed_puts(upload);
+    Change(change);
+    FaultPoint("master-gave-up-put");
+  }
   pb::Order drop;
   drop.set_drop_upload(upload);
-  // Its own client opened it here and never committed it, so even its sealed blocks are garbage.
-  if (uploads_[upload].for_store && !catalog_.HasUpload(upload)) {
-    state_.CondemnUpload(upload);
-    drop.set_drop_sealed_upload(upload);
-  }
-  uploads_.erase(upload);
   roster_.Broadcast(drop);
+  leases_.erase(upload);
+  // Its client may have gone on, and sealed blocks, after the put was given up.
+  if (catalog().HasClosed(upload)) may_have_garbage_.insert(upload);
 }
 
 pb::WorkerList FileStore::Place(const pb::PlaceRequest& request) {
@@ -54,21 +57,26 @@ pb::WorkerList FileStore::Place(const pb::PlaceRequest& request) {
   return chosen;
 }
 
+std::string FileStore::BeginPut(Instant now) {
+  std::string upload = leader_.OpenPut();
+  FaultPoint("master-opened-put");
+  OpenUpload(upload, now);
+  return upload;
+}
+
 void FileStore::Commit(const pb::FileCommit& commit) {
-  if (catalog_.HasUpload(CheckedId(commit.upload()))) return;
-  if (state_.IsCondemned(commit.upload())) {
+  if (!catalog().open_puts().contains(CheckedId(commit.upload()))) {
+    if (catalog().HasFilesOf(commit.upload()) || committed_.Has(commit.upload())) return;
     Fail(Failure::kBadInput,
          "the master heard nothing of this put for {} seconds, and gave it up; put the files again",
          kUploadLease.count() / 1000);
   }
-  // It was committed before, and its files have been removed or replaced since.
+  pb::CatalogChange change = catalog().Committing(commit);
+  for (pb::StoredFile& file : *change.mutable_added_files()) file.set_stored_at(UnixSeconds());
+  Change(change);
+  FaultPoint("master-committed-put");
+  committed_.Add(commit.upload());
   for (const pb::StoredFile& file : commit.files()) {
-    if (!file.bytes().empty() && state_.IsCondemned(commit.upload(), file.bytes(0).block())) return;
-  }
-  std::vector<pb::StoredFile> added(commit.files().begin(), commit.files().end());
-  for (pb::StoredFile& file : added) file.set_stored_at(UnixSeconds());
-  Change(catalog_.Displaced(commit), added);
-  for (const pb::StoredFile& file : added) {
     ForEachSpan(file, [&](const pb::BlockSpan& span) {
       for (const std::string& home : span.homes()) replicas_.Note(home, KeyOf(span), true);
     });
@@ -77,37 +85,57 @@ void FileStore::Commit(const pb::FileCommit& commit) {
 }
 
 void FileStore::Remove(const pb::FileList& files) {
-  std::map<std::string, pb::StoredFile> found;
+  std::set<std::string> paths;
   for (const pb::StoredFile& file : files.files()) {
-    const pb::StoredFile* stored = catalog_.Find(file.path());
-    if (stored != nullptr && stored->upload() == file.upload()) found[file.path()] = *stored;
+    const pb::StoredFile* stored = catalog().Find(file.path());
+    if (stored != nullptr && stored->upload() == file.upload()) paths.insert(file.path());
   }
+  pb::CatalogChange change;
+  change.mutable_removed_paths()->Add(paths.begin(), paths.end());
+  Change(change);
+  FaultPoint("master-removed-files");
+}
+
+void FileStore::Change(const pb::CatalogChange& change) {
   std::vector<pb::StoredFile> removed;
-  for (auto& [path, file] : found) removed.push_back(std::move(file));
-  Change(removed, {});
-}
-
-void FileStore::Change(const std::vector<pb::StoredFile>& removed,
-                       const std::vector<pb::StoredFile>& added) {
-  state_.ChangeFiles(removed, added);
+  for (const std::string& path : change.removed_paths()) removed.push_back(*catalog().Find(path));
+  leader_.Change(change);
   for (const pb::StoredFile& file : removed) {
-    catalog_.Remove(file.path());
-    ForEachSpan(file, [&](const pb::BlockSpan& span) {
-      for (const std::string& holder : replicas_.Forget(KeyOf(span)))
-        DropBlock(holder, KeyOf(span));
-    });
+    Want(file, 0);
+    may_have_garbage_.insert(file.upload());
   }
-  for (const pb::StoredFile& file : added) Add(file);
+  for (const pb::StoredFile& file : change.added_files()) Want(file, std::max(file.replicas(), 1U));
 }
 
-void FileStore::Add(const pb::StoredFile& file) {
-  catalog_.Add(file);
-  ForEachSpan(file,
-              [&](const pb::BlockSpan& span) { replicas_.Want(KeyOf(span), file.replicas()); });
+void FileStore::Want(const pb::StoredFile& file, uint32_t copies) {
+  ForEachSpan(file, [&](const pb::BlockSpan& span) { replicas_.Want(KeyOf(span), copies); });
+}
+
+void FileStore::CatchUp(Instant now) {
+  if (std::exchange(term_, catalog().version().term()) != catalog().version().term()) {
+    replicas_.WantNothing();
+    for (const auto& [path, file] : catalog().files()) Want(file, std::max(file.replicas(), 1U));
+    for (const std::string& upload : catalog().open_puts()) OpenUpload(upload, now);
+    may_have_garbage_.merge(replicas_.UploadsWithUnwanted());
+    committed_ = {};  // Another master may have taken those commits back.
+  }
+  if (!leader_.IsSure() || !leader_.IsDurable(leader_.latest())) return;
+  for (const std::string& upload : std::exchange(may_have_garbage_, {})) {
+    if (!catalog().HasClosed(upload)) continue;
+    const std::vector<Replicas::Copy> garbage = replicas_.TakeUnwanted(upload);
+    if (catalog().HasFilesOf(upload)) {
+      for (const Replicas::Copy& copy : garbage) DropBlock(copy);
+      continue;
+    }
+    // The master may never have heard where the blocks of a put that was given up are.
+    pb::Order drop;
+    drop.set_drop_sealed_upload(upload);
+    roster_.Broadcast(drop);
+  }
 }
 
 std::vector<pb::StoredFile> FileStore::List(const std::string& path) const {
-  std::vector<pb::StoredFile> files = catalog_.List(path);
+  std::vector<pb::StoredFile> files = catalog().List(path);
   for (pb::StoredFile& file : files) {
     ChangeSpans(file, [&](pb::BlockSpan& span) {
       Locate(span);
@@ -136,44 +164,43 @@ void FileStore::Locate(pb::BlockSpan& span) const {
 void FileStore::Welcome(const pb::Registration& registration, Instant now) {
   const std::string& worker = registration.worker().name();
   replicas_.ForgetWorker(worker);
-  for (const pb::BlockId& block : registration.blocks()) {
-    pb::BlockNews news;
-    news.set_worker(worker);
-    *news.mutable_block() = block;
-    news.set_held(true);
-    Note(news);
-  }
+  for (const pb::BlockId& block : registration.blocks()) NoteBlock(worker, block, /*held=*/true);
   // An upload that this master does not know may have a client that is about to renew it.
-  for (const std::string& upload : registration.uploads()) {
-    uploads_.try_emplace(CheckedId(upload), Upload{now + kUploadLease});
-  }
+  for (const std::string& upload : registration.uploads())
+    leases_.try_emplace(CheckedId(upload), now + kUploadLease);
   replicas_.Review();
 }
 
 void FileStore::Note(const pb::BlockNews& news) {
-  const BlockKey block(news.block().upload(), news.block().block());
-  if (news.held() && state_.IsCondemned(block.first, block.second))
-    return DropBlock(news.worker(), block);
-  replicas_.Note(news.worker(), block, news.held());
+  for (const pb::BlockId& block : news.blocks()) NoteBlock(news.worker(), block, news.held());
 }
 
-void FileStore::DropBlock(const std::string& worker, const BlockKey& block) {
+void FileStore::NoteBlock(const std::string& worker, const pb::BlockId& block, bool held) {
+  const BlockKey key(block.upload(), block.block());
+  replicas_.Note(worker, key, held);
+  if (held && !replicas_.IsWanted(key)) may_have_garbage_.insert(block.upload());
+}
+
+void FileStore::DropBlock(const Replicas::Copy& copy) {
+  Invariant(leader_.IsSure(), "only a master that is sure of the catalog has blocks deleted");
   pb::Order drop;
-  drop.mutable_drop_block()->set_upload(block.first);
-  drop.mutable_drop_block()->set_block(block.second);
-  roster_.Send(worker, drop);
+  drop.mutable_drop_block()->set_upload(copy.block.first);
+  drop.mutable_drop_block()->set_block(copy.block.second);
+  roster_.Send(copy.worker, drop);
 }
 
 void FileStore::Tick(Instant now, bool may_mend) {
+  if (may_mend && leader_.IsSure()) Mend(now);
   std::vector<std::string> expired;
-  for (const auto& [id, upload] : uploads_) {
-    if (upload.expires && *upload.expires <= now) expired.push_back(id);
+  for (const auto& [upload, expires] : leases_) {
+    if (expires && *expires <= now) expired.push_back(upload);
   }
   for (const std::string& upload : expired) DropUpload(upload);
-  if (!may_mend) return;
+}
 
+void FileStore::Mend(Instant now) {
   const Replicas::Mending mending = replicas_.Mend(roster_, now);
-  for (const auto& [worker, block] : mending.to_drop) DropBlock(worker, block);
+  for (const Replicas::Copy& copy : mending.to_drop) DropBlock(copy);
   for (const auto& [worker, block] : mending.to_make) {
     spdlog::info("copying block {}/{} to {}", block.first, block.second, worker);
     pb::Order order;

@@ -1,23 +1,26 @@
+#include "master/main.h"
+
 #include <spdlog/spdlog.h>
 
 #include "common/daemon.h"
 #include "common/daemon_flags.h"
 #include "common/duration.h"
-#include "common/program.h"
 #include "master/services.h"
 
 namespace logmill {
-namespace {
 
-int Serve(int argc, char** argv) {
+int RunMaster(int argc, char** argv) {
   DaemonFlags flags;
   std::string keep_results = "30d";
+  uint64_t results_size = 0;
   std::string backup;
   CLI::App app("Plans logmill's jobs, tracks their tasks and keeps their results.",
                "logmill-master");
   AddDaemonFlags(app, flags);
   app.add_option("--keep-results", keep_results, "How long results are kept (default: 30d)")
       ->type_name("AGE");
+  AddSizeFlag(app, "--results-size", results_size, 1,
+              "Remove the oldest results beyond this (default: 25% of the disk, at most 5G)");
   app.add_option("--backup", backup,
                  "Only copy the state in --data-dir, even while its master runs")
       ->type_name("FILE");
@@ -43,7 +46,10 @@ int Serve(int argc, char** argv) {
   Daemon daemon;
   if (flags.tls.empty()) EnsureDefaultCredentials();
   const Credentials credentials = LoadCheckedCredentials(flags.tls, Role::kMaster);
-  Master master(flags.data_dir, *keep);
+  const File data_dir = ClaimDataFolder(flags.data_dir);
+  if (results_size == 0)
+    results_size = std::min(std::filesystem::space(flags.data_dir).capacity / 4, uint64_t{5} << 30);
+  Master master({flags.data_dir, {*keep, results_size}, flags.DiskReserve()});
   const MasterServer server(master, flags.listen, credentials);
   const auto scraped = ServeMetrics(flags.metrics, [&](Metrics& into) { master.Collect(into); });
   spdlog::info("master listening on {}", server.address());
@@ -51,9 +57,4 @@ int Serve(int argc, char** argv) {
   return 0;
 }
 
-}  // namespace
 }  // namespace logmill
-
-int main(int argc, char** argv) {
-  return logmill::RunProgram("logmill-master", [&] { return logmill::Serve(argc, argv); });
-}

@@ -3,6 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include "common/duration.h"
+#include "common/fault_point.h"
 #include "common/ids.h"
 #include "common/rpc.h"
 #include "common/text.h"
@@ -33,38 +34,76 @@ pb::Order ForgetOrder(const std::string& submission) {
 
 void UpgradeFormats(pb::Plan& plan) {
   for (pb::Scan& scan : *plan.mutable_scans()) {
+    if (scan.jobs().empty() || std::cmp_greater_equal(scan.jobs(0), plan.jobs_size())) continue;
     const auto& sampled = plan.jobs(static_cast<int>(scan.jobs(0))).sampled_fields();
     const Names fields(sampled.begin(), sampled.end());
-    for (pb::Extent& extent : *scan.mutable_extents())
-      UpgradeFormat(fields, *extent.mutable_format());
+    for (pb::Extent& extent : *scan.mutable_extents()) {
+      if (extent.has_format()) UpgradeFormat(fields, *extent.mutable_format());
+    }
   }
+}
+
+// Another version may have laid the same plan out as other tasks.
+void CheckPicks(const std::vector<pb::Pick>& picks, const StagePlan& stages) {
+  for (const pb::Pick& pick : picks) {
+    if (pick.stage() >= stages.specs.size() || pick.task() >= stages.specs[pick.stage()].tasks.size())
+      Fail(Failure::kBadInput, "its finished tasks are not those of its plan");
+  }
+}
+
+void MarkFailed(const std::string& cause, pb::Submission& submission) {
+  pb::Status& status = *submission.mutable_status();
+  status.set_state(pb::FAILED);
+  status.clear_jobs();
+  submission.clear_results();
+  for (const pb::Job& job : submission.plan().jobs()) {
+    pb::JobStatus& failed = *status.add_jobs();
+    failed.set_name(job.name());
+    failed.set_state(pb::FAILED);
+    failed.set_error(cause);
+    submission.add_results();
+  }
+  submission.mutable_plan()->clear_scans();
 }
 
 }  // namespace
 
-Master::Master(const Path& data_dir, int64_t keep_results_seconds)
+Master::Master(const MasterOptions& options)
     : started_(Now()),
-      data_dir_(ClaimDataFolder(data_dir)),
-      keep_results_seconds_(keep_results_seconds),
-      state_(data_dir),
-      results_(data_dir / "results"),
-      roster_(state_.Workers(), [this](const std::string& worker) { strand_.Announce(worker); }),
-      store_(state_, roster_),
+      retention_(options.retention),
+      results_(options.data_dir / "results", options.disk_reserve),
+      state_(options.data_dir, results_, UnixSeconds() - retention_.seconds),
+      roster_([this](const std::string& worker) { strand_.Announce(worker); }),
+      leader_({Catalog(state_.WholeCatalog()), state_.led_before(), RandomNumber()},
+              [this](const pb::CatalogChange& change) { state_.Save(change); }),
+      store_(leader_, roster_),
+      gate_(strand_, leader_, roster_),
       coordinator_(state_.epoch() << kAttemptBitsPerEpoch, started_),
       strand_(kTickPeriod, [this] { Tick(); }) {
   strand_.Run([this] {
-    for (pb::Submission& submission : state_.Unfinished()) {
-      UpgradeFormats(*submission.mutable_plan());
-      const std::string& id = submission.status().id();
-      const std::vector<pb::Pick> picks = state_.PicksOf(id);
-      spdlog::info("submission {}: resumed, with {} done", id, Plural(picks.size(), "task"));
-      store_.PinUpload(id);
-      results_.Open(id);
-      const std::chrono::seconds age(UnixSeconds() - submission.status().submitted_at());
-      Carry(coordinator_.Submit(submission, PlanStages(submission.plan()), picks, Now() - age,
-                                Now()));
-    }
+    roster_.Remember(leader_.KnownWorkers());
+    AdvanceCatalog();
+    for (pb::Submission& submission : state_.Unfinished()) Resume(std::move(submission));
   });
+}
+
+void Master::Resume(pb::Submission submission) {
+  const std::string id = submission.status().id();
+  try {
+    UpgradeFormats(*submission.mutable_plan());
+    StagePlan stages = PlanStages(submission.plan());
+    const std::vector<pb::Pick> picks = state_.PicksOf(id);
+    CheckPicks(picks, stages);
+    spdlog::info("submission {}: resumed, with {} done", id, Plural(picks.size(), "task"));
+    store_.PinUpload(id);
+    const std::chrono::seconds age(UnixSeconds() - submission.status().submitted_at());
+    Carry(coordinator_.Submit(submission, std::move(stages), picks, Now() - age, Now()));
+  } catch (const Error& error) {
+    MarkFailed(fmt::format("the master cannot resume this: {}", error.what()), submission);
+    Actions actions;
+    actions.ended.push_back(std::move(submission));
+    Carry(std::move(actions));
+  }
 }
 
 void Master::AwaitWorkers() {
@@ -78,13 +117,38 @@ void Master::UseStore(const std::function<void(FileStore&)>& work) {
   strand_.Run([&] { work(store_); });
 }
 
-pb::UploadTerms Master::OpenUpload(const pb::UploadId& upload) {
-  pb::UploadTerms terms;
+pb::UploadId Master::BeginPut() {
+  pb::UploadId upload;
+  AwaitWorkers();
+  gate_.Change([&] {
+    results_.CheckRoom(0);
+    upload.set_id(store_.BeginPut(Now()));
+  });
+  return upload;
+}
+
+void Master::CommitFiles(const pb::FileCommit& commit) {
+  gate_.Change([&] { store_.Commit(commit); });
+  FaultPoint("master-put-is-durable");
+}
+
+void Master::RemoveFiles(const pb::FileList& files) {
+  gate_.Change([&] { store_.Remove(files); });
+  FaultPoint("master-removal-is-durable");
+}
+
+std::vector<pb::StoredFile> Master::ListFiles(const std::string& path) {
+  std::vector<pb::StoredFile> files;
+  AwaitWorkers();
+  gate_.Read([&] { files = store_.List(path); });
+  return files;
+}
+
+void Master::OpenUpload(const std::string& upload) {
   UseStore([&](FileStore& store) {
     store.OpenUpload(upload, Now());
-    terms.set_workers(static_cast<uint32_t>(roster_.BlockTakers().size()));
+    results_.CheckRoom(0);  // Better now than after the upload.
   });
-  return terms;
 }
 
 void Master::Submit(const pb::SubmitRequest& request) {
@@ -98,11 +162,12 @@ void Master::Submit(const pb::SubmitRequest& request) {
     if (state_.FindSubmission(id)) return;
     if (roster_.CountAlive() == 0)
       Fail(Failure::kBadInput, "the cluster has no live workers; see: logmill workers");
+    results_.CheckRoom(request.ByteSizeLong());
     FitToCluster(*submission.mutable_plan(), roster_.CountAlive());
     // What is malformed must not be saved, or every restart would meet it.
     StagePlan stages = PlanStages(submission.plan());
-    results_.Open(id);
     state_.Save(submission);
+    FaultPoint("master-saved-submission");
     store.PinUpload(id);
     spdlog::info("submission {}: {}", id, Excerpt(request.command(), 200));
     Carry(coordinator_.Submit(std::move(submission), std::move(stages), {}, Now(), Now()));
@@ -134,15 +199,24 @@ pb::Submission Master::GetSubmission(const std::string& id) {
   return submission;
 }
 
-std::vector<pb::Status> Master::ListSubmissions() {
-  std::vector<pb::Status> all;
+pb::SubmissionList Master::ListSubmissions(const pb::SubmissionRange& range) {
+  pb::SubmissionList list;
   strand_.Run([&] {
-    all = state_.NewestFirst();
-    for (pb::Status& status : all) {
-      if (const pb::Status* running = coordinator_.StatusOf(status.id())) status = *running;
+    list = state_.NewestFirst(range);
+    for (pb::Status& status : *list.mutable_submissions()) {
+      if (status.ended_at() == 0) status = Lookup(status.id(), false).status();
     }
   });
-  return all;
+  return list;
+}
+
+void Master::RemoveSubmission(const std::string& id) {
+  strand_.Run([&] {
+    if (Lookup(id, false).status().ended_at() == 0)
+      Fail(Failure::kBadInput, "{0} has not ended; first run: logmill cancel {0}", id);
+    state_.DeleteSubmission(id);
+    unsaved_.erase(id);
+  });
 }
 
 pb::WorkerList Master::ListWorkers() {
@@ -153,28 +227,99 @@ pb::WorkerList Master::ListWorkers() {
 
 void Master::ForgetWorker(const std::string& name) {
   UseStore([&](FileStore& store) {
-    roster_.Forget(name);
-    state_.DeleteWorker(name);
+    roster_.CheckIsLost(name);
+    leader_.Forget(name);
+    roster_.Remember(leader_.KnownWorkers());
     store.replicas().ForgetWorker(name);
+    AdvanceCatalog();
   });
 }
 
-void Master::Register(pb::Registration registration, const std::string& holder) {
-  CheckedAddress("the worker's address", registration.worker().address());
+void Master::Register(pb::Registration registration, const std::string& holder,
+                      bool may_take_any_name) {
+  pb::WorkerInfo& worker = *registration.mutable_worker();
+  CheckedAddress("the worker's address", worker.address());
   for (const std::string& upload : registration.uploads()) CheckedId(upload);
-  registration.mutable_worker()->set_holder(holder);
-  const std::string& name = registration.worker().name();
+  worker.set_holder(holder);
+  const std::string& name = worker.name();
+  // It may have had the name since before names were tied to certificates.
+  const bool had_name = std::ranges::any_of(registration.catalog().workers(), [&](auto& known) {
+    return known.name() == name && known.holder() == holder;
+  });
   strand_.Run([&] {
+    roster_.CheckName(worker, may_take_any_name || (had_name && roster_.List().workers().empty()));
+    if (coordinator_.scheduler().IsAlive(name, registration.incarnation())) return;
+    leader_.Join(worker, registration.catalog());
     roster_.Enrol(registration);
-    state_.Save(registration.worker());
-    spdlog::info("worker {} joined from {}", name, Printable(registration.worker().address()));
+    roster_.Remember(leader_.KnownWorkers());
+    spdlog::info("worker {} joined from {}", name, Printable(worker.address()));
     store_.Welcome(registration, Now());
     for (const std::string& id : registration.submissions()) {
       if (coordinator_.scheduler().GraphOf(id) == nullptr) roster_.Send(name, ForgetOrder(id));
     }
     Apply(event::WorkerJoined{name, registration.incarnation(), registration.slots()});
+    AdvanceCatalog();
     strand_.Announce(kJoined);
   });
+}
+
+pb::CatalogChanges Master::FollowCatalog(const pb::CatalogPosition& position,
+                                         const std::string& holder) {
+  pb::CatalogChanges changes;
+  bool heard = false;
+  strand_.RunUntil(StoreGate::kTopic, kLongestWait, [&] {
+    // Its heartbeat will tell it to register again.
+    if (!coordinator_.scheduler().IsAlive(position.name(), position.incarnation())) return false;
+    roster_.CheckHolder(position.name(), holder);
+    if (!std::exchange(heard, true) && leader_.NoteStored(position.name(), position.stored())) {
+      AdvanceCatalog();
+      strand_.Announce(StoreGate::kTopic);
+    }
+    changes = leader_.ChangesFor(position.name());
+    return !changes.changes().empty();
+  });
+  return changes;
+}
+
+std::vector<pb::WorkerInfo> Master::MissedWorkers() {
+  std::vector<pb::WorkerInfo> missed;
+  strand_.Run([&] {
+    if (leader_.CanChange()) return;
+    for (const std::string& name : leader_.AbsentVoters()) {
+      if (const pb::WorkerInfo* worker = roster_.Find(name)) missed.push_back(*worker);
+    }
+  });
+  return missed;
+}
+
+void Master::NoteAllegiance(const std::string& worker, const pb::Allegiance& allegiance) {
+  strand_.Run([&] {
+    if (allegiance.term() <= leader_.catalog().version().term() || allegiance.term() == leader_.latest().term)
+      return;
+    gate_.NoteDefector(worker, allegiance.master());
+    leader_.HearOf(allegiance.term());
+    AdvanceCatalog();
+  });
+}
+
+void Master::AdvanceCatalog() {
+  try {
+    leader_.Advance();
+  } catch (const Error& error) {
+    LogOnce(fmt::format("cannot save the catalog: {}", error.what()));
+  }
+  store_.CatchUp(Now());
+  if (std::exchange(was_sure_, leader_.IsSure()) != leader_.IsSure()) {
+    spdlog::info("{}", was_sure_ ? "the workers have confirmed the catalog, of " +
+                                       Plural(leader_.catalog().files().size(), "file")
+                                 : "another master has led the store, so the catalog is in doubt");
+  }
+  if (std::exchange(announced_, leader_.latest().serial) != leader_.latest().serial)
+    strand_.Announce(StoreGate::kTopic);
+}
+
+void Master::LogOnce(const std::string& problem) {
+  if (std::exchange(last_problem_, problem) != problem) spdlog::error("{}", problem);
 }
 
 pb::Orders Master::Heartbeat(const pb::Pulse& pulse, const std::string& holder) {
@@ -232,6 +377,7 @@ void Master::CheckWriter(const pb::PartId& part, const std::string& holder) {
     if (attempt == nullptr || attempt->submission != part.submission())
       Fail(Failure::kRefused, "the attempt {} is not running", part.attempt());
     roster_.CheckHolder(attempt->worker, holder);
+    results_.Open(part.submission());
   });
 }
 
@@ -258,20 +404,26 @@ void Master::Collect(Metrics& metrics) {
     metrics.Add("attempts_total", "Attempts that have ended.", "fate", attempts_ended_);
     metrics.Add("blocks_short", "Stored blocks with fewer live copies than were asked for.",
                 store_.replicas().CountShort(roster_));
+    metrics.Add("store_readable", "1 if the master is sure of the store's catalog.",
+                leader_.IsSure() ? 1 : 0);
+    metrics.Add("store_writable", "1 if enough workers are there to store a change.",
+                leader_.CanChange() ? 1 : 0);
+    metrics.Add("results_bytes", "What ended submissions take on the master's disk.",
+                state_.bytes_of_results());
   });
 }
 
 void Master::Tick() {
   Apply(event::Tick{});
   try {
+    RemoveOldResults(retention_, state_, results_);
+    for (; !unsaved_.empty(); unsaved_.erase(unsaved_.begin())) state_.Save(unsaved_.begin()->second);
     store_.Tick(Now(), /*may_mend=*/roster_.AllAlive() || Now() - started_ >= kWorkerSilenceLimit);
-    for (const std::string& id : state_.EndedBefore(UnixSeconds() - keep_results_seconds_)) {
-      results_.Remove(id);
-      state_.DeleteSubmission(id);
-    }
-  } catch (const Error& error) {
-    spdlog::error("cannot clean up: {}", error.what());
+    state_.RefillBallast();
+  } catch (const std::exception& error) {
+    LogOnce(fmt::format("cannot clean up: {}", error.what()));
   }
+  AdvanceCatalog();
 }
 
 void Master::Apply(const Event& event) { Carry(coordinator_.Apply(event, Now())); }
@@ -283,6 +435,7 @@ void Master::Carry(Actions actions) {
   Log(actions);
   for (const std::string& name : actions.lost_workers) {
     roster_.MarkLost(name);
+    leader_.Leave(name);
     store_.replicas().Review();
   }
   if (actions.picked) roster_.CountTask(actions.picked->second.worker());
@@ -292,8 +445,6 @@ void Master::Carry(Actions actions) {
   }
   for (const pb::Submission& submission : actions.ended) {
     const std::string& id = submission.status().id();
-
-    results_.Trim(submission);
     roster_.Broadcast(ForgetOrder(id));
     store_.DropUpload(id);
   }
@@ -319,14 +470,26 @@ void Master::Log(const Actions& actions) {
   }
 }
 
-// A master that cannot save would tell clients things that a restart takes back.
-void Master::Save(const Actions& actions) {
+void Master::Save(Actions& actions) {
   try {
     if (actions.picked) state_.Save(actions.picked->first, actions.picked->second);
-    for (const pb::Submission& submission : actions.ended) state_.Save(submission);
+  } catch (const Error& error) {  // After a restart, the task would merely run again.
+    LogOnce(fmt::format("cannot save a finished task: {}", error.what()));
+  }
+  if (actions.picked) FaultPoint("master-saved-pick");
+  for (pb::Submission& submission : actions.ended) SaveEnded(submission);
+}
+
+// A success that is not on the disk must not be told, since a restart could take it back.
+void Master::SaveEnded(pb::Submission& submission) {
+  try {
+    state_.Save(submission);
+    // Its client has yet to fetch the rows, so this keeps them for a few seconds.
+    static_cast<void>(results_.Read(submission.status().id()));
   } catch (const Error& error) {
-    spdlog::critical("cannot save the state, and so must stop: {}", error.what());
-    std::_Exit(1);
+    MarkFailed(fmt::format("the master cannot save the result: {}", error.what()), submission);
+    submission.clear_attempts();
+    unsaved_[submission.status().id()] = submission;
   }
 }
 
@@ -344,9 +507,10 @@ void Master::Address(pb::Task& task) const {
 
 pb::Submission Master::Lookup(const std::string& id, bool whole) {
   if (auto running = coordinator_.Find(id, whole, Now())) return std::move(*running);
+  if (unsaved_.contains(id)) return unsaved_.at(id);
   std::optional<pb::Submission> ended = state_.FindSubmission(id);
   if (!ended)
-    Fail(Failure::kBadInput, "there is no submission '{}', or it has expired; see: logmill jobs",
+    Fail(Failure::kBadInput, "there is no submission '{}', or it was removed or has expired; see: logmill jobs",
          Excerpt(id, 40));
   return std::move(*ended);
 }

@@ -5,6 +5,7 @@
 #include "common/error.h"
 #include "engine/aggregate/partitions.h"
 #include "engine/expr/query.h"
+#include "engine/input/extents.h"
 #include "engine/job/reduce.h"
 
 namespace logmill {
@@ -48,7 +49,9 @@ std::vector<Split> CutIntoSplits(const pb::Scan& scan, uint64_t split_size) {
   if (split_size == 0) split_size = UINT64_MAX;
   std::vector<Split> splits(1);
   uint64_t room = split_size;
+  const pb::Format* format = &pb::Format::default_instance();
   for (const pb::Extent& extent : scan.extents()) {
+    if (extent.has_format()) format = &extent.format();
     const bool can_cut = extent.local().has_length();
     uint64_t left = SizeOf(extent);
     do {
@@ -58,7 +61,7 @@ std::vector<Split> CutIntoSplits(const pb::Scan& scan, uint64_t split_size) {
         room = split_size;
       }
       const uint64_t taken = can_cut ? std::min(left, room) : left;
-      pb::Extent& part = splits.back().emplace_back(extent);
+      pb::Extent& part = splits.back().emplace_back(splits.back().empty() ? WithFormat(extent, *format) : extent);
       if (can_cut) {
         part.mutable_local()->set_offset(extent.local().offset() + extent.local().length() - left);
         part.mutable_local()->set_length(taken);
@@ -87,6 +90,8 @@ void CheckIndexes(const pb::Plan& plan) {
     if (!std::ranges::all_of(scan.files(), is_file) ||
         !std::ranges::all_of(scan.extents(), is_file, &pb::Extent::file))
       FailAsMalformed("a scan names a wrong file");
+    if (!std::ranges::all_of(scan.extents(), LiesInItsFile))
+      FailAsMalformed("an extent lies outside its file");
     if (scan.jobs().empty()) FailAsMalformed("a scan has no job");
   }
 }
@@ -105,9 +110,7 @@ class Planner {
     StageSpec spec{{}, {}, false, true};
     for (const Split& split : stage.splits)
       spec.tasks.push_back(split.empty() ? TaskSpec() : WhereToRead(split[0]));
-    const bool has_pipe = std::ranges::any_of(scan.extents(), [](const pb::Extent& extent) {
-      return extent.has_local() && !extent.local().has_pin();
-    });
+    const bool has_pipe = std::ranges::any_of(scan.extents(), IsPipe);
     for (const Split& split : stage.splits) stage.bytes += has_pipe ? 0 : BytesOf(split);
     for (const int job : stage.jobs) {
       if (job < 0 || job >= plan_.jobs_size() ||

@@ -15,10 +15,32 @@ void Replicas::Want(const BlockKey& block, uint32_t copies) {
   Review();
 }
 
-Workers Replicas::Forget(const BlockKey& block) {
-  Workers holders = HoldersOf(block);
-  blocks_.erase(block);
-  return holders;
+void Replicas::WantNothing() {
+  for (auto& [key, block] : blocks_) block.wanted = 0;
+}
+
+bool Replicas::IsWanted(const BlockKey& block) const {
+  return blocks_.contains(block) && blocks_.at(block).wanted > 0;
+}
+
+std::vector<Replicas::Copy> Replicas::TakeUnwanted(const std::string& upload) {
+  std::vector<Copy> copies;
+  for (auto next = blocks_.lower_bound({upload, 0});
+       next != blocks_.end() && next->first.first == upload;) {
+    const auto entry = next++;
+    if (entry->second.wanted > 0) continue;
+    for (const std::string& holder : entry->second.holders) copies.push_back({holder, entry->first});
+    blocks_.erase(entry);
+  }
+  return copies;
+}
+
+std::set<std::string> Replicas::UploadsWithUnwanted() const {
+  std::set<std::string> uploads;
+  for (const auto& [key, block] : blocks_) {
+    if (block.wanted == 0) uploads.insert(key.first);
+  }
+  return uploads;
 }
 
 void Replicas::Note(const std::string& worker, const BlockKey& block, bool held) {
@@ -29,11 +51,13 @@ void Replicas::Note(const std::string& worker, const BlockKey& block, bool held)
     entry.holders.erase(worker);
   }
   if (entry.copying_to == worker) entry.copying_to.reset();
+  if (entry.wanted == 0 && entry.holders.empty()) blocks_.erase(block);
   Review();
 }
 
 void Replicas::ForgetWorker(const std::string& worker) {
-  for (auto& [key, block] : blocks_) Note(worker, key, false);
+  for (auto next = blocks_.begin(); next != blocks_.end();)
+    Note(worker, BlockKey((next++)->first), false);
 }
 
 Workers Replicas::HoldersOf(const BlockKey& block) const {
@@ -61,6 +85,7 @@ Replicas::Mending Replicas::Mend(const Roster& roster, Instant now) {
   const Workers takers = roster.BlockTakers();
 
   for (auto& [key, block] : blocks_) {
+    if (block.wanted == 0) continue;
     Workers live;
     std::ranges::copy_if(block.holders, std::back_inserter(live),
                          [&](const std::string& name) { return roster.IsAlive(name); });

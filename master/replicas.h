@@ -22,8 +22,13 @@ class Replicas {
     std::vector<Copy> to_drop;
   };
 
+  // With 0 copies, no file has the block.
   void Want(const BlockKey& block, uint32_t copies);
-  Workers Forget(const BlockKey& block);  // Returns who held it.
+  void WantNothing();
+  [[nodiscard]] bool IsWanted(const BlockKey& block) const;
+  // Forgets the blocks of this upload that no file has, and returns the copies that exist of them.
+  std::vector<Copy> TakeUnwanted(const std::string& upload);
+  [[nodiscard]] std::set<std::string> UploadsWithUnwanted() const;
 
   void Note(const std::string& worker, const BlockKey& block, bool held);
   void ForgetWorker(const std::string& worker);

@@ -5,28 +5,59 @@
 
 namespace logmill {
 
-Roster::Roster(const std::vector<pb::WorkerInfo>& remembered,
-               std::function<void(const std::string&)> on_order)
-    : on_order_(std::move(on_order)) {
-  for (const pb::WorkerInfo& worker : remembered)
-    (members_[worker.name()].info = worker).set_alive(false);
+namespace {
+
+constexpr size_t kMostOrdersAtOnce = 1000;
+
+// The name that the certificate was made for, or that name with a colon and more.
+bool IsOwnName(const std::string& name, const std::string& holder) {
+  constexpr size_t kLongestHolder = 64;  // A certificate has no room for more.
+  return name.substr(0, kLongestHolder) == holder || name.starts_with(holder + ":");
+}
+
+// Without --name a worker goes by its address, or by its host and its data folder.
+bool IsDefaultName(const pb::WorkerInfo& worker) {
+  const std::string host = worker.address().substr(0, worker.address().rfind(':') + 1);
+  return worker.name() == worker.address() || worker.name().starts_with(host + "/");
+}
+
+}  // namespace
+
+void Roster::Remember(const std::map<std::string, pb::WorkerInfo>& known) {
+  std::erase_if(members_, [&](const auto& entry) {
+    return !entry.second.info.alive() && !known.contains(entry.first);
+  });
+  for (const auto& [name, worker] : known) {
+    if (IsAlive(name)) continue;
+    pb::WorkerInfo& info = members_[name].info;
+    info.clear_allowed();
+    info.MergeFrom(worker);
+    info.set_alive(false);
+  }
+}
+
+void Roster::CheckName(const pb::WorkerInfo& worker, bool may_take_any) const {
+  const std::string& name = worker.name();
+  if (name.empty() || name != Printable(name))
+    Fail(Failure::kBadInput, "'{}' cannot be a worker's name", Printable(name));
+  const bool is_own = IsOwnName(name, worker.holder());
+  if (is_own && !MayBe(name, worker.holder())) return;  // It ousts the worker that had it.
+  CheckHolder(name, worker.holder());
+  if (Find(name) == nullptr && !is_own && !IsDefaultName(worker) && !may_take_any) {
+    Fail(Failure::kRefused,
+         "the name {0} belongs to a certificate made for it, not to that of {1}; call this worker "
+         "{1} or {1}:{0}, or give it the credentials from: logmill certs DIR --workers {0}",
+         name, worker.holder());
+  }
+  if (IsAlive(name) && Find(name)->address() != worker.address()) {
+    // Not for good: that one may have just died, and will then soon count as lost.
+    Fail(Failure::kSystem, "a worker at {} is called {} already; give each its own --name",
+         Find(name)->address(), name);
+  }
 }
 
 void Roster::Enrol(const pb::Registration& registration) {
-  const std::string& name = registration.worker().name();
-  if (name.empty() || name != Printable(name))
-    Fail(Failure::kBadInput, "'{}' cannot be a worker's name", Printable(name));
-  const std::string& holder = registration.worker().holder();
-  // A certificate has the first right to the name that it was made for.
-  const bool rightful = name == holder || name.starts_with(holder + ":");
-  const bool ousts = !MayBe(name, holder) && rightful;
-  if (!ousts) CheckHolder(name, holder);
-  Member& member = members_[name];
-  if (!ousts && member.info.alive() && member.info.address() != registration.worker().address()) {
-    // Not for good: that one may have just died, and will then soon count as lost.
-    Fail(Failure::kSystem, "a worker at {} is called {} already; give each its own --name",
-         member.info.address(), name);
-  }
+  Member& member = members_[registration.worker().name()];
   if (std::exchange(member.incarnation, registration.incarnation()) != registration.incarnation()) {
     member.acknowledged = 0;
     member.orders.clear();
@@ -55,11 +86,10 @@ void Roster::MarkLost(const std::string& name) {
   members_.at(name).orders.clear();
 }
 
-void Roster::Forget(const std::string& name) {
+void Roster::CheckIsLost(const std::string& name) const {
   if (Find(name) == nullptr)
     Fail(Failure::kBadInput, "there is no worker '{}'; see: logmill workers", Printable(name));
   if (IsAlive(name)) Fail(Failure::kBadInput, "the worker {} is alive; stop it first", name);
-  members_.erase(name);
 }
 
 void Roster::CountTask(const std::string& name) {
@@ -85,7 +115,8 @@ pb::Orders Roster::Collect(const pb::Pulse& pulse) {
        ++member.acknowledged)
     member.orders.pop_front();
   pb::Orders orders;
-  orders.mutable_orders()->Add(member.orders.begin(), member.orders.end());
+  const auto count = static_cast<ptrdiff_t>(std::min(member.orders.size(), kMostOrdersAtOnce));
+  orders.mutable_orders()->Add(member.orders.begin(), member.orders.begin() + count);
   return orders;
 }
 

@@ -1,7 +1,10 @@
 #include "master/services.h"
 
 #include "common/chunk_file.h"
+#include "common/fault_point.h"
+#include "common/ids.h"
 #include "common/rpc.h"
+#include "master/lookout.h"
 #include "proto/master.grpc.pb.h"
 
 namespace logmill {
@@ -10,9 +13,12 @@ namespace {
 using Context = grpc::ServerContext;
 using grpc::Status;
 
-void SendPart(const Master& master, const pb::PartId& part,
-              grpc::ServerWriter<pb::RowChunk>& writer) {
-  const ChunkFile file(master.results().PathOf(part.submission(), part.attempt()));
+void SendPart(Master& master, const pb::PartId& part, grpc::ServerWriter<pb::RowChunk>& writer) {
+  const std::shared_ptr<void> reading = master.results().Read(CheckedId(part.submission()));
+  const Path path = master.results().PathOf(part.submission(), part.attempt());
+  if (!std::filesystem::exists(path))
+    Fail(Failure::kBadInput, "the master no longer has the rows of {}", part.submission());
+  const ChunkFile file(path);
   ByteBuffer rows;
   pb::RowChunk chunk;
   for (size_t index = part.first_chunk(); index < file.chunks(); ++index) {
@@ -26,8 +32,11 @@ class ForClients final : public pb::MasterForClients::Service {
  public:
   explicit ForClients(Master& master) : master_(master) {}
 
-  Status OpenUpload(Context* call, const pb::UploadId* upload, pb::UploadTerms* terms) override {
-    return Serve(call, [&] { *terms = master_.OpenUpload(*upload); });
+  Status OpenUpload(Context* call, const pb::UploadId* upload, pb::Nothing*) override {
+    return Serve(call, [&] { master_.OpenUpload(upload->id()); });
+  }
+  Status BeginPut(Context* call, const pb::Nothing*, pb::UploadId* upload) override {
+    return Serve(call, [&] { *upload = master_.BeginPut(); });
   }
   Status PlaceBlock(Context* call, const pb::PlaceRequest* request,
                     pb::WorkerList* workers) override {
@@ -37,17 +46,16 @@ class ForClients final : public pb::MasterForClients::Service {
     return InStore(call, [&](FileStore& store) { store.AbandonUpload(upload->id()); });
   }
   Status CommitFiles(Context* call, const pb::FileCommit* commit, pb::Nothing*) override {
-    return InStore(call, [&](FileStore& store) { store.Commit(*commit); });
+    return Serve(call, [&] { master_.CommitFiles(*commit); });
   }
   Status ListFiles(Context* call, const pb::StorePath* path,
                    grpc::ServerWriter<pb::StoredFile>* writer) override {
-    std::vector<pb::StoredFile> files;
-    Status status = InStore(call, [&](FileStore& store) { files = store.List(path->path()); });
-    for (const pb::StoredFile& file : files) writer->Write(file);
-    return status;
+    return Serve(call, [&] {
+      for (const pb::StoredFile& file : master_.ListFiles(path->path())) writer->Write(file);
+    });
   }
   Status RemoveFiles(Context* call, const pb::FileList* files, pb::Nothing*) override {
-    return InStore(call, [&](FileStore& store) { store.Remove(*files); });
+    return Serve(call, [&] { master_.RemoveFiles(*files); });
   }
   Status Submit(Context* call, const pb::SubmitRequest* request, pb::Nothing*) override {
     return Serve(call, [&] { master_.Submit(*request); });
@@ -75,11 +83,12 @@ class ForClients final : public pb::MasterForClients::Service {
                   grpc::ServerWriter<pb::RowChunk>* writer) override {
     return Serve(call, [&] { SendPart(master_, *part, *writer); });
   }
-  Status ListSubmissions(Context* call, const pb::Nothing*,
-                         grpc::ServerWriter<pb::Status>* writer) override {
-    return Serve(call, [&] {
-      for (const pb::Status& status : master_.ListSubmissions()) writer->Write(status);
-    });
+  Status ListSubmissions(Context* call, const pb::SubmissionRange* range,
+                         pb::SubmissionList* list) override {
+    return Serve(call, [&] { *list = master_.ListSubmissions(*range); });
+  }
+  Status RemoveSubmission(Context* call, const pb::SubmissionId* id, pb::Nothing*) override {
+    return Serve(call, [&] { master_.RemoveSubmission(id->id()); });
   }
   Status ListWorkers(Context* call, const pb::Nothing*, pb::WorkerList* list) override {
     return Serve(call, [&] { *list = master_.ListWorkers(); });
@@ -101,7 +110,14 @@ class ForWorkers final : public pb::MasterForWorkers::Service {
   explicit ForWorkers(Master& master) : master_(master) {}
 
   Status Register(Context* call, const pb::Registration* registration, pb::Nothing*) override {
-    return Serve(call, [&] { master_.Register(*registration, CallerOf(call)); });
+    // The credentials of one user on one machine have every role, and serve any number of workers.
+    return Serve(call, [&] {
+      master_.Register(*registration, CallerOf(call), CallerHas(call, Role::kMaster));
+    });
+  }
+  Status FollowCatalog(Context* call, const pb::CatalogPosition* position,
+                       pb::CatalogChanges* changes) override {
+    return Serve(call, [&] { *changes = master_.FollowCatalog(*position, CallerOf(call)); });
   }
   Status Attend(Context* call, grpc::ServerReader<pb::Pulse>* reader, pb::Nothing*) override {
     return Serve(call, [&] {
@@ -136,7 +152,11 @@ class ForWorkers final : public pb::MasterForWorkers::Service {
           master_.CheckWriter(chunk.part(), CallerOf(call));
           file.emplace(master_.results().PathOf(chunk.part().submission(), chunk.part().attempt()));
         }
-        if (chunk.last()) return file->Finish(/*durable=*/true);
+        if (chunk.last()) {
+          file->Finish(/*durable=*/true);
+          return FaultPoint("master-wrote-part");
+        }
+        master_.results().CheckRoom(chunk.rows().size());
         file->Add(chunk.rows(), Checksum(chunk.rows()));
       }
       Fail(Failure::kUnavailable, "the rows stopped before their end");
@@ -158,12 +178,14 @@ struct MasterServer::Parts {
       : master(served),
         for_clients(master),
         for_workers(master),
-        server(listen, credentials, {&for_clients, &for_workers}) {}
+        server(listen, credentials, {&for_clients, &for_workers}),
+        lookout(master, credentials) {}
 
   Master& master;
   ForClients for_clients;
   ForWorkers for_workers;
   Server server;
+  Lookout lookout;
 };
 
 MasterServer::MasterServer(Master& master, const std::string& listen,

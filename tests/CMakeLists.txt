@@ -4,6 +4,9 @@ target_link_libraries(logmill-generate PRIVATE common warnings)
 add_executable(logmill-simulate simulation/main.cc simulation/world.cc)
 target_link_libraries(logmill-simulate PRIVATE scheduling warnings)
 
+add_executable(logmill-simulate-store simulation/store/main.cc simulation/store/store_world.cc)
+target_link_libraries(logmill-simulate-store PRIVATE master warnings)
+
 find_package(GTest REQUIRED CONFIG)
 file(GLOB_RECURSE unit_tests CONFIGURE_DEPENDS *_test.cc)
 add_executable(logmill-unit-tests ${unit_tests})

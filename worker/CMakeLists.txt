@@ -1,4 +1,3 @@
 # Running a task needs no network, so the embedded client uses it without the daemon.
 logmill_library(running ONLY task_runner.cc LINK engine)
-logmill_library(worker EXCEPT task_runner.cc LINK running network)
-logmill_program(logmill-worker worker)
+logmill_library(worker EXCEPT task_runner.cc LINK running network store)

@@ -1,5 +1,6 @@
 #include "worker/block_keeper.h"
 
+#include "common/text.h"
 #include "worker/block_reader.h"
 
 namespace logmill {
@@ -19,6 +20,7 @@ BlockKeeper::BlockKeeper(std::string worker, BlockStore& blocks, Channels& chann
       channels_(channels),
       master_(master),
       chore_thread_([this](const std::stop_token& stop) { DoChores(stop); }),
+      delete_thread_([this](const std::stop_token& stop) { blocks_.DeleteDropped(stop); }),
       scrub_thread_([this](const std::stop_token& stop) { Scrub(stop); }) {}
 
 void BlockKeeper::Queue(Chore chore) {
@@ -28,22 +30,43 @@ void BlockKeeper::Queue(Chore chore) {
 }
 
 void BlockKeeper::DoChores(const std::stop_token& stop) {
-  while (true) {
+  while (!stop.stop_requested()) {
     std::unique_lock lock(mutex_);
-    if (!queued_.wait(lock, stop, [this] { return !chores_.empty(); }) || stop.stop_requested())
-      return;
-    const Chore chore = std::move(chores_.front());
-    chores_.pop_front();
+    queued_.wait_for(lock, stop, std::chrono::seconds(1), [this] { return !chores_.empty(); });
+    const std::deque<Chore> chores = std::exchange(chores_, {});
     lock.unlock();
 
-    const pb::BlockSpan* from = std::get_if<pb::BlockSpan>(&chore);
-    pb::BlockNews news;
-    news.set_worker(worker_);
-    *news.mutable_block() =
-        from != nullptr ? BlockIdOf(from->upload(), from->block()) : std::get<pb::BlockId>(chore);
-    news.set_held(from != nullptr && TryCopy(*from, stop));
-    master_.Ask(&MasterLink::Stub::ReportBlock, news, kCallDeadline, stop);
+    std::vector<pb::BlockId> lost;
+    for (const Chore& chore : chores) {
+      if (const auto* block = std::get_if<pb::BlockId>(&chore)) lost.push_back(*block);
+    }
+    Report(lost, /*held=*/false, stop);
+    // Where one block has gone, others may have too.
+    if (!lost.empty() || !blocks_.HasFolder()) ReportMissing(stop);
+    for (const Chore& chore : chores) {
+      if (const auto* from = std::get_if<pb::BlockSpan>(&chore))
+        Report({BlockIdOf(from->upload(), from->block())}, TryCopy(*from, stop), stop);
+    }
   }
+}
+
+void BlockKeeper::ReportMissing(const std::stop_token& stop) {
+  try {
+    const std::vector<pb::BlockId> missing = blocks_.ForgetMissing();
+    if (!missing.empty()) spdlog::warn("{} vanished", Plural(missing.size(), "stored block"));
+    Report(missing, /*held=*/false, stop);
+  } catch (const Error& error) {
+    spdlog::error("{}", error.what());
+  }
+}
+
+void BlockKeeper::Report(const std::vector<pb::BlockId>& blocks, bool held,
+                         const std::stop_token& stop) {
+  pb::BlockNews news;
+  news.set_worker(worker_);
+  news.mutable_blocks()->Add(blocks.begin(), blocks.end());
+  news.set_held(held);
+  if (!blocks.empty()) master_.Ask(&MasterLink::Stub::ReportBlock, news, kCallDeadline, stop);
 }
 
 bool BlockKeeper::TryCopy(const pb::BlockSpan& from, const std::stop_token& stop) {

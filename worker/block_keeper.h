@@ -15,7 +15,8 @@ void CopyInto(BlockStore& blocks, Channels& channels, const pb::BlockSpan& from,
               const std::stop_token& stop);
 
 // Looks after the stored blocks in the background: it makes the copies that the master orders,
-// reads every block once a day to find corrupt ones, and tells the master what was gained and lost.
+// deletes the files of dropped blocks, reads every block once a day to find corrupt ones, and tells
+// the master what was gained and lost.
 class BlockKeeper {
  public:
   BlockKeeper(std::string worker, BlockStore& blocks, Channels& channels, const MasterLink& master);
@@ -29,6 +30,8 @@ class BlockKeeper {
 
   void Queue(Chore chore);
   void DoChores(const std::stop_token& stop);
+  void ReportMissing(const std::stop_token& stop);
+  void Report(const std::vector<pb::BlockId>& blocks, bool held, const std::stop_token& stop);
   bool TryCopy(const pb::BlockSpan& from, const std::stop_token& stop);
   void Scrub(const std::stop_token& stop);
 
@@ -40,6 +43,7 @@ class BlockKeeper {
   std::condition_variable_any queued_;
   std::deque<Chore> chores_;
   std::jthread chore_thread_;
+  std::jthread delete_thread_;
   std::jthread scrub_thread_;
 };
 

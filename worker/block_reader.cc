@@ -43,9 +43,9 @@ class SpanStream final : public RefilledStream {
 // Takes the chunks that it gets off the front of `rest`.
 grpc::Status FetchFrom(const Peer& holder, pb::BlockSpan& rest, const std::stop_token& stop,
                        const std::function<void(Text, uint64_t)>& visit) {
-  Call call(kStreamDeadline, stop);
+  DataCall call(holder, stop);
   const bool counted = rest.count() > 0;
-  const auto reader = pb::Worker::Stub(holder.channel()).ReadBlock(&call, rest);
+  const auto reader = pb::Worker::Stub(call.channel()).ReadBlock(&call, rest);
   for (pb::BlockChunk chunk; reader->Read(&chunk);) {
     if (Checksum(chunk.bytes()) != chunk.checksum())
       return {grpc::ABORTED, "a block arrived damaged"};

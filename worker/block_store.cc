@@ -1,11 +1,13 @@
 #include "worker/block_store.h"
 
+#include <absl/cleanup/cleanup.h>
 #include <spdlog/spdlog.h>
 
 #include <cerrno>
 #include <set>
 
 #include "common/duration.h"
+#include "common/fault_point.h"
 #include "common/ids.h"
 #include "common/memory.h"
 #include "common/text.h"
@@ -58,10 +60,18 @@ void BlockStore::Write(const pb::BlockId& block, bool sealed,
                        const std::function<void(const AddChunk&)>& fill) {
   if (!options_.takes_blocks) Fail(Failure::kSystem, "it runs with --no-store");
   const Path path = PathOf(block, sealed);
-  std::unique_lock lock(mutex_);  // Or Erase might remove the folder before the file is in it.
+  std::unique_lock lock(mutex_);  // Or the folder might be deleted before the file is in it.
+  // An earlier file of this block may be due for deletion, and must not take the new one along.
+  deletions_changed_.wait(lock, [&] { return being_deleted_ != path; });
+  if (std::error_code ignored; dropped_.erase(path) > 0) fs::remove(path, ignored);
   if (!sealed && dropped_uploads_.Has(block.upload()))
     Fail(Failure::kSystem, "the upload was given up");
   MakeFolders(path.parent_path());
+  const absl::Cleanup remove_empty_folder = [&] {
+    if (!lock) lock.lock();
+    std::error_code not_empty;
+    fs::remove(path.parent_path(), not_empty);
+  };
   ChunkFileWriter file(path);
   lock.unlock();
   fill([&](Text chunk, uint64_t checksum) {
@@ -71,15 +81,22 @@ void BlockStore::Write(const pb::BlockId& block, bool sealed,
     file.Add(chunk, checksum);
   });
   file.Finish(/*durable=*/sealed);
-  if (sealed) File::Open(options_.data_dir / "blocks").Sync();
+  if (sealed) {
+    File::Open(options_.data_dir / "blocks").Sync();
+    FaultPoint("worker-copied-block");
+  }
 
   lock.lock();
-  const uint64_t size = fs::file_size(path);  // Throws if the upload was dropped meanwhile.
+  const uint64_t size = fs::file_size(path);
+  dropped_.erase(path);
   Entry& entry = blocks_[{block.upload(), block.block()}];
   bytes_ += size - entry.size;
   entry = {size, sealed || entry.sealed};
   std::error_code ignored;
   fs::remove(path.native() + ".corrupt", ignored);
+  if (entry.sealed || !dropped_uploads_.Has(block.upload())) return;
+  Erase(blocks_.find({block.upload(), block.block()}));
+  Fail(Failure::kSystem, "the upload was given up");
 }
 
 void BlockStore::Seal(const pb::BlockId& block) {
@@ -94,7 +111,10 @@ void BlockStore::Seal(const pb::BlockId& block) {
     MakeFolders(sealed.parent_path());
     if (!entry->second.sealed) fs::rename(PathOf(block, false), sealed);
     entry->second.sealed = true;
+    std::error_code not_empty;
+    fs::remove(PathOf(block, false).parent_path(), not_empty);
   }
+  FaultPoint("worker-moved-block");
   for (const Path& path : {sealed, sealed.parent_path(), options_.data_dir / "blocks"})
     File::Open(path).Sync();
 }
@@ -157,13 +177,45 @@ void BlockStore::SetAside(const pb::BlockId& block, bool corrupt) {
 }
 
 void BlockStore::Erase(std::map<Key, Entry>::iterator entry) {
-  const Path path =
-      PathOf(BlockIdOf(entry->first.first, entry->first.second), entry->second.sealed);
-  std::error_code ignored;
-  fs::remove(path, ignored);
-  fs::remove(path.parent_path(), ignored);  // If it is empty.
+  dropped_.insert(PathOf(BlockIdOf(entry->first.first, entry->first.second), entry->second.sealed));
   bytes_ -= entry->second.size;
   blocks_.erase(entry);
+  deletions_changed_.notify_all();
+}
+
+void BlockStore::DeleteDropped(const std::stop_token& stop) {
+  std::unique_lock lock(mutex_);
+  while (deletions_changed_.wait(lock, stop, [this] { return !dropped_.empty(); }) &&
+         !stop.stop_requested()) {
+    const Path path = being_deleted_.emplace(dropped_.extract(dropped_.begin()).value());
+    lock.unlock();
+    std::error_code ignored;
+    fs::remove(path, ignored);
+    FaultPoint("worker-deleted-block");
+    lock.lock();
+    fs::remove(path.parent_path(), ignored);  // If it is empty.
+    being_deleted_.reset();
+    deletions_changed_.notify_all();
+  }
+}
+
+std::vector<pb::BlockId> BlockStore::ForgetMissing() {
+  MakeFolders(options_.data_dir / "blocks");
+  std::vector<pb::BlockId> missing = Sealed();
+  std::erase_if(missing, [&](const pb::BlockId& block) {
+    const std::lock_guard lock(mutex_);
+    const auto entry = blocks_.find({block.upload(), block.block()});
+    std::error_code unknown;
+    if (entry == blocks_.end() || fs::exists(PathOf(block, true), unknown) || unknown) return true;
+    Erase(entry);
+    return false;
+  });
+  return missing;
+}
+
+bool BlockStore::HasFolder() const {
+  std::error_code unknown;
+  return fs::exists(options_.data_dir / "blocks", unknown) || unknown;
 }
 
 void BlockStore::Drop(const pb::BlockId& block) {
@@ -179,8 +231,8 @@ void BlockStore::DropUpload(const std::string& upload, bool sealed_too) {
        next != blocks_.end() && next->first.first == upload;) {
     if (const auto entry = next++; sealed_too || !entry->second.sealed) Erase(entry);
   }
-  std::error_code ignored;
-  fs::remove_all(PathOf(BlockIdOf(upload, 0), false).parent_path(), ignored);
+  std::error_code not_empty;
+  fs::remove(PathOf(BlockIdOf(upload, 0), false).parent_path(), not_empty);
 }
 
 std::vector<pb::BlockId> BlockStore::Sealed() const {
@@ -199,11 +251,6 @@ std::vector<std::string> BlockStore::Uploads() const {
     if (!entry.sealed) uploads.insert(key.first);
   }
   return {uploads.begin(), uploads.end()};
-}
-
-uint64_t BlockStore::bytes() const {
-  const std::lock_guard lock(mutex_);
-  return bytes_;
 }
 
 bool BlockStore::HasRoom() const {

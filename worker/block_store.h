@@ -1,8 +1,11 @@
 #pragma once
 
+#include <atomic>
+#include <condition_variable>
 #include <functional>
 #include <map>
 #include <mutex>
+#include <optional>
 #include <set>
 
 #include "common/chunk_file.h"
@@ -39,12 +42,19 @@ class BlockStore {
   // While the result lasts, reads of the block need not open it again.
   [[nodiscard]] std::shared_ptr<const void> KeepOpen(const pb::BlockId& block);
 
+  // The blocks are gone at once, but deleting their files is left to DeleteDropped.
   void Drop(const pb::BlockId& block);
   void DropUpload(const std::string& upload, bool sealed_too);
+  // Deletes the files of dropped blocks as they come, until `stop` is requested.
+  void DeleteDropped(const std::stop_token& stop);
+
+  // Forgets, and returns, the blocks whose files have vanished.
+  std::vector<pb::BlockId> ForgetMissing();
+  [[nodiscard]] bool HasFolder() const;
 
   [[nodiscard]] std::vector<pb::BlockId> Sealed() const;
   [[nodiscard]] std::vector<std::string> Uploads() const;
-  [[nodiscard]] uint64_t bytes() const;
+  [[nodiscard]] uint64_t bytes() const { return bytes_; }
   [[nodiscard]] bool HasRoom() const;
 
  private:
@@ -65,7 +75,10 @@ class BlockStore {
   const Listener on_lost_;
   mutable std::mutex mutex_;
   std::map<Key, Entry> blocks_;
-  uint64_t bytes_ = 0;
+  std::atomic<uint64_t> bytes_ = 0;
+  std::set<Path> dropped_;  // Files that have yet to be deleted.
+  std::optional<Path> being_deleted_;
+  std::condition_variable_any deletions_changed_;
   RecentIds dropped_uploads_;
   std::set<std::string> inherited_uploads_;  // Found at the start.
 };

@@ -57,9 +57,8 @@ std::unique_ptr<Source> ClusterSite::Open(const pb::Task& task, const pb::Extent
   }
   if (extent.has_local()) return parts_.logs.Open(extent);
   if (extent.has_sequence()) {
-    const auto& spans = extent.sequence().spans();
     return OpenFromStart(
-        [fetch, &spans] {
+        [fetch, spans = extent.sequence().spans()] {
           return StreamOf({spans.begin(), spans.end()}, fetch);
         },
         extent, kDefaultPieceSize);
@@ -114,9 +113,8 @@ Partitions ClusterSite::FetchFrom(const pb::Output& holder, const pb::ShuffleReq
   Partitions fetched;
   // Even this worker's own pages are copied: merging changes them, and the task may run again.
   const auto add = [&](uint32_t partition, Text records) {
-    Page page{ByteBuffer(records)};
-    if (!MemoryIsAmple()) page.Spill();
-    fetched.at(partition).AddPage(std::move(page));
+    fetched.at(partition).AddPage(Page(ByteBuffer(records)));
+    if (!MemoryIsAmple()) fetched[partition].Spill();
   };
   if (holder.worker() == parts_.name) {
     if (!parts_.shuffle.Has(request))
@@ -124,9 +122,9 @@ Partitions ClusterSite::FetchFrom(const pb::Output& holder, const pb::ShuffleReq
     parts_.shuffle.ForEachPage(request, add);
     return fetched;
   }
-  Call call(kStreamDeadline, stop);
   const Peer worker(parts_.channels, Role::kWorker, holder.address(), holder.worker());
-  const auto reader = pb::Worker::Stub(worker.channel()).Shuffle(&call, request);
+  DataCall call(worker, stop);
+  const auto reader = pb::Worker::Stub(call.channel()).Shuffle(&call, request);
   for (pb::ShuffleChunk chunk; reader->Read(&chunk);) {
     for (const pb::ShuffleChunk::Page& page : chunk.pages()) add(page.partition(), page.records());
   }
@@ -142,10 +140,9 @@ void ClusterSite::Keep(const pb::Task& task, const pb::Job& job, Partitions grou
 
 void ClusterSite::Publish(const pb::Task& task, std::vector<StoredRun> runs,
                           const std::stop_token& stop) {
-  Call call(kStreamDeadline, stop);
-
+  DataCall call(parts_.master, stop);
   pb::Nothing nothing;
-  const auto writer = MasterLink::Stub(parts_.master.channel()).WritePart(&call, &nothing);
+  const auto writer = MasterLink::Stub(call.channel()).WritePart(&call, &nothing);
   pb::PartChunk chunk;
   chunk.mutable_part()->set_submission(task.submission());
   chunk.mutable_part()->set_attempt(task.attempt());

@@ -1,6 +1,11 @@
+#include "worker/main.h"
+
+#include <linux/capability.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
 #include "common/daemon.h"
 #include "common/daemon_flags.h"
-#include "common/program.h"
 #include "common/thread_pool.h"
 #include "worker/worker.h"
 
@@ -21,7 +26,17 @@ std::string DefaultName(const WorkerOptions& options) {
          std::filesystem::canonical(options.data_dir).native();
 }
 
-int Serve(int argc, char** argv) {
+// The unit lets the worker read any file, for the sake of --allow. Root's own rights stay.
+void DropCapabilities() {
+  __user_cap_header_struct header{_LINUX_CAPABILITY_VERSION_3, 0};
+  std::array<__user_cap_data_struct, _LINUX_CAPABILITY_U32S_3> none{};
+  if (geteuid() != 0 && syscall(SYS_capset, &header, none.data()) != 0)
+    FailWithErrno(Failure::kSystem, "cannot give up its capabilities");
+}
+
+}  // namespace
+
+int RunWorker(int argc, char** argv) {
   WorkerOptions options;
   options.threads = AvailableCores();
   uint64_t memory = DefaultMemory();
@@ -40,8 +55,6 @@ int Serve(int argc, char** argv) {
                  "Let jobs read the logs in this folder, as workers:DIR")
       ->type_name("DIR");
   app.add_flag("--no-store", options.no_store, "Keep the store's blocks off this host");
-  AddSizeFlag(app, "--reserve", options.disk_reserve, 1,
-              "Leave this much of the disk free (default: 5%, at most 1G)");
   AddThreadsFlag(app, options.threads);
   AddMemoryFlag(app, memory);
   app.footer(
@@ -52,26 +65,21 @@ int Serve(int argc, char** argv) {
       "      --data-dir /var/lib/logmill-worker --tls certs/workers/vm2 --allow /var/log/nginx");
   if (!ParseFlags(app, argc, argv)) return 0;
 
+  if (options.allowed.empty()) DropCapabilities();
   options.listen = flags.listen;
   options.data_dir = flags.data_dir;
   if (flags.tls.empty()) AwaitDefaultCredentials();
-  const File data_dir = ClaimDataFolder(options.data_dir);
+  File data_dir = ClaimDataFolder(options.data_dir);
   if (options.name.empty()) options.name = DefaultName(options);
-  if (options.disk_reserve == 0)
-    options.disk_reserve =
-        std::min<uint64_t>(std::filesystem::space(options.data_dir).capacity / 20, 1 << 30);
+  options.disk_reserve = flags.DiskReserve();
+  options.threads = ThreadsWithin(memory, options.threads);
   SetMemoryOptions({memory, options.threads, options.data_dir, options.disk_reserve});
   Daemon daemon;
-  Worker worker(options, LoadCheckedCredentials(flags.tls, Role::kWorker));
+  Worker worker(options, std::move(data_dir), LoadCheckedCredentials(flags.tls, Role::kWorker));
   const auto scraped = ServeMetrics(flags.metrics, [&](Metrics& into) { worker.Collect(into); });
   daemon.Wait();
   worker.Drain();
   return 0;
 }
 
-}  // namespace
 }  // namespace logmill
-
-int main(int argc, char** argv) {
-  return logmill::RunProgram("logmill-worker", [&] { return logmill::Serve(argc, argv); });
-}

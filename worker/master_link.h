@@ -10,6 +10,9 @@
 
 namespace logmill {
 
+// For the calls that may carry a whole catalog.
+inline constexpr std::chrono::minutes kCatalogDeadline(5);
+
 // A worker's calls to its master. Any thread may make them.
 class MasterLink : public Peer {
  public:

@@ -116,9 +116,10 @@ std::vector<pb::ProbedFile> OwnLogs::Probe(const pb::ProbeRequest& request) cons
   std::vector<pb::ProbedFile> files;
   for (const auto& file : TakeSnapshot({list, open, detector}, ListPatiently(list), this_thread)) {
     if (file->pin() == nullptr)
-      Fail(Failure::kBadInput, "{}: not a regular file", Printable(file->probed().path()));
-    pb::ProbedFile& probed = files.emplace_back(file->TakeProbed());
+      Fail(Failure::kBadInput, "{}: not a regular file", Printable(file->path()));
+    pb::ProbedFile& probed = files.emplace_back(file->probed().Whole());
     const auto& [identity, on_network] = identities[{file->pin()->device(), file->pin()->inode()}];
+    probed.clear_head();
     probed.set_worker(worker_);
     probed.set_identity(identity);
     probed.set_on_network(on_network);

@@ -76,4 +76,9 @@ grpc::Status WorkerService::Shuffle(Context* context, const pb::ShuffleRequest* 
   });
 }
 
+grpc::Status WorkerService::GetAllegiance(Context* context, const pb::Receipt*,
+                                          pb::Allegiance* allegiance) {
+  return Handle(context, {Role::kMaster}, [&] { *allegiance = allegiance_(); });
+}
+
 }  // namespace logmill

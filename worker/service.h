@@ -15,8 +15,8 @@ class WorkerService final : public pb::Worker::Service {
   using Context = grpc::ServerContext;
 
   WorkerService(BlockStore& blocks, const OwnLogs& logs, const ShuffleStore& shuffle,
-                Channels& channels)
-      : blocks_(blocks), logs_(logs), shuffle_(shuffle), channels_(channels) {}
+                Channels& channels, std::function<pb::Allegiance()> allegiance)
+      : blocks_(blocks), logs_(logs), shuffle_(shuffle), channels_(channels), allegiance_(std::move(allegiance)) {}
 
   grpc::Status WriteBlock(Context* context, grpc::ServerReader<pb::BlockChunk>* reader,
                           pb::Receipt*) override;
@@ -28,12 +28,14 @@ class WorkerService final : public pb::Worker::Service {
                      grpc::ServerWriter<pb::ProbedFile>* writer) override;
   grpc::Status Shuffle(Context* context, const pb::ShuffleRequest* request,
                        grpc::ServerWriter<pb::ShuffleChunk>* writer) override;
+  grpc::Status GetAllegiance(Context* context, const pb::Receipt*, pb::Allegiance* allegiance) override;
 
  private:
   BlockStore& blocks_;
   const OwnLogs& logs_;
   const ShuffleStore& shuffle_;
   Channels& channels_;
+  std::function<pb::Allegiance()> allegiance_;
 };
 
 }  // namespace logmill

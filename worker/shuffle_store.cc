@@ -6,9 +6,9 @@ namespace logmill {
 
 void ShuffleStore::Keep(const std::string& submission, uint64_t attempt, const std::string& job,
                         Partitions groups) {
+  auto output = std::make_shared<KeptOutput>(std::move(groups));
   const std::lock_guard lock(mutex_);
-  if (forgotten_.Has(submission)) return;
-  outputs_[{submission, attempt, job}] = std::make_shared<Partitions>(std::move(groups));
+  if (!forgotten_.Has(submission)) outputs_[{submission, attempt, job}] = std::move(output);
 }
 
 bool ShuffleStore::Has(const pb::ShuffleRequest& request) const {
@@ -20,18 +20,14 @@ bool ShuffleStore::Has(const pb::ShuffleRequest& request) const {
 
 void ShuffleStore::ForEachPage(const pb::ShuffleRequest& request,
                                const std::function<void(uint32_t, Text)>& visit) const {
-  const uint32_t end = std::min<uint32_t>(request.end_partition(), kPartitions);
-  ByteBuffer scratch;
   for (const uint64_t attempt : request.attempts()) {
     std::unique_lock lock(mutex_);
     const auto found = outputs_.find({request.submission(), attempt, request.job()});
     if (found == outputs_.end())
       Fail(Failure::kSystem, "the output of attempt {} is gone", attempt);
-    const std::shared_ptr<const Partitions> groups = found->second;
+    const std::shared_ptr<const KeptOutput> output = found->second;
     lock.unlock();
-    for (uint32_t partition = request.first_partition(); partition < end; ++partition) {
-      for (const Page& page : (*groups)[partition].pages()) visit(partition, page.Read(scratch));
-    }
+    output->ForEachPage(request.first_partition(), request.end_partition(), visit);
   }
 }
 

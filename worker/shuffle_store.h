@@ -6,8 +6,8 @@
 #include <set>
 
 #include "common/recent_ids.h"
-#include "engine/aggregate/partitions.h"
 #include "proto/worker.pb.h"
+#include "worker/kept_output.h"
 
 namespace logmill {
 
@@ -31,7 +31,7 @@ class ShuffleStore {
   using Key = std::tuple<std::string, uint64_t, std::string>;
 
   mutable std::mutex mutex_;
-  std::map<Key, std::shared_ptr<const Partitions>> outputs_;
+  std::map<Key, std::shared_ptr<const KeptOutput>> outputs_;
   RecentIds forgotten_;
 };
 

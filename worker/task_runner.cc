@@ -85,9 +85,9 @@ void TaskRunner::Run(const pb::Task& task, MapCounters& counters, const std::sto
     site_.Keep(task, job, Regroup(job, std::move(input), pool_, stop));
     return;
   }
-  std::vector<StoredRun> runs = Reduce(job, std::move(input), pool_, stop);
-  report.set_rows(CountRows(runs));
-  site_.Publish(task, std::move(runs), stop);
+  Reduced reduced = Reduce(job, std::move(input), pool_, stop);
+  report.set_rows(reduced.rows);
+  site_.Publish(task, std::move(reduced.runs), stop);
 }
 
 }  // namespace logmill

@@ -3,6 +3,7 @@
 #include "common/ids.h"
 #include "common/text.h"
 #include "worker/block_keeper.h"
+#include "worker/catalog_copy.h"
 #include "worker/cluster_site.h"
 #include "worker/service.h"
 #include "worker/task_runner.h"
@@ -31,15 +32,17 @@ std::string AdvertisedAddress(const WorkerOptions& options, const Server& server
 
 class Worker::Agent {
  public:
-  Agent(const WorkerOptions& options, const Credentials& credentials)
+  Agent(const WorkerOptions& options, File data_folder, const Credentials& credentials)
       : options_(options),
+        data_folder_(std::move(data_folder)),
         channels_(credentials),
         master_(channels_, CheckedAddress("--master", options.master)),
         blocks_({options.data_dir, !options.no_store, options.disk_reserve},
                 [this](const pb::BlockId& block) { keeper_.ReportLoss(block); }),
+        catalog_(options.data_dir, !options.no_store),
         keeper_(options.name, blocks_, channels_, master_),
         logs_(options.name, options.allowed),
-        service_(blocks_, logs_, shuffle_, channels_),
+        service_(blocks_, logs_, shuffle_, channels_, [this] { return Allegiance(); }),
         server_(options.listen, credentials, {&service_}),
         address_(AdvertisedAddress(options, server_)),
         pool_(options.threads),
@@ -47,7 +50,7 @@ class Worker::Agent {
         runner_(site_, pool_, std::bind_front(&Agent::Report, this)),
         thread_([this](const std::stop_token& stop) {
           spdlog::info("worker {} listening on {}", options_.name, server_.address());
-          while (!stop.stop_requested()) ServeOneIncarnation(stop);
+          while (!stop.stop_requested()) TryToServe(stop);
         }) {}
 
   void Drain() {
@@ -112,16 +115,42 @@ class Worker::Agent {
     } while (Pause(std::chrono::seconds(1), stop));
   }
 
+  void TryToServe(const std::stop_token& stop) {
+    try {
+      ServeOneIncarnation(stop);
+    } catch (const std::exception& error) {
+      spdlog::error("{}", error.what());
+      Pause(std::chrono::seconds(1), stop);
+    }
+    runner_.StopAll();
+  }
+
+  void BeginAnewIfWiped() {
+    if (!catalog_.IsLost()) return;
+    spdlog::warn("{} has lost its files; joining again with what is left", Printable(options_.data_dir));
+    data_folder_.reset();
+    data_folder_.emplace(ClaimDataFolder(options_.data_dir));
+    blocks_.ForgetMissing();
+    catalog_.Reopen();
+  }
+
   // Outputs outlast it, since a master that has restarted still counts on them.
   void ServeOneIncarnation(const std::stop_token& stop) {
     incarnation_ = RandomNumber();
     // Only when the master answers are the blocks listed, so that the list is not stale.
     master_.Ask(&Stub::Heartbeat, Pulse(0), kHeartbeatDeadline, stop);
-    if (!master_.Ask(&Stub::Register, Registration(), kCallDeadline, stop)) return;
+    BeginAnewIfWiped();
+    if (!master_.Ask(&Stub::Register, Registration(), kCatalogDeadline, stop)) return;
     spdlog::info("registered with {}", master_.name());
     const std::jthread lifeline(
         [this, pulse = Pulse(0)](const std::stop_token& ended) { HoldLifeline(pulse, ended); });
-    for (uint64_t taken = 0;;) {
+    const std::jthread follower([this](const std::stop_token& ended) {
+      pb::CatalogPosition position;
+      position.set_name(options_.name);
+      position.set_incarnation(incarnation_);
+      catalog_.Follow(master_, position, ended);
+    });
+    for (uint64_t taken = 0; !catalog_.IsLost();) {
       pb::Pulse pulse = Pulse(taken);
       for (const pb::Headway& headway : runner_.Headways()) *pulse.add_headways() = headway;
       std::optional<pb::Orders> orders =
@@ -130,7 +159,13 @@ class Worker::Agent {
       for (pb::Order& order : *orders->mutable_orders()) Obey(std::move(order));
       taken += static_cast<uint64_t>(orders->orders_size());
     }
-    runner_.StopAll();
+  }
+
+  [[nodiscard]] pb::Allegiance Allegiance() const {
+    pb::Allegiance allegiance;
+    allegiance.set_master(options_.master);
+    allegiance.set_term(catalog_.promise());
+    return allegiance;
   }
 
   [[nodiscard]] pb::Pulse Pulse(uint64_t orders_taken) const {
@@ -144,7 +179,7 @@ class Worker::Agent {
     return pulse;
   }
 
-  [[nodiscard]] pb::Registration Registration() const {
+  [[nodiscard]] pb::Registration Registration() {
     pb::Registration registration;
     pb::WorkerInfo& self = *registration.mutable_worker();
     self.set_name(options_.name);
@@ -159,6 +194,7 @@ class Worker::Agent {
     for (const std::string& upload : blocks_.Uploads()) registration.add_uploads(upload);
     for (const std::string& submission : shuffle_.Submissions())
       registration.add_submissions(submission);
+    catalog_.AddTo(registration);
     return registration;
   }
 
@@ -174,9 +210,11 @@ class Worker::Agent {
   }
 
   const WorkerOptions options_;
+  std::optional<File> data_folder_;
   Channels channels_;
   MasterLink master_;
   BlockStore blocks_;
+  CatalogCopy catalog_;
   BlockKeeper keeper_;
   OwnLogs logs_;
   ShuffleStore shuffle_;
@@ -195,8 +233,8 @@ class Worker::Agent {
   std::jthread thread_;
 };
 
-Worker::Worker(const WorkerOptions& options, const Credentials& credentials)
-    : agent_(std::make_unique<Agent>(options, credentials)) {}
+Worker::Worker(const WorkerOptions& options, File data_folder, const Credentials& credentials)
+    : agent_(std::make_unique<Agent>(options, std::move(data_folder), credentials)) {}
 
 Worker::~Worker() = default;
 

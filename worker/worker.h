@@ -23,7 +23,8 @@ struct WorkerOptions {
 // Serves its blocks and outputs, and does what the master orders, until it is destroyed.
 class Worker {
  public:
-  Worker(const WorkerOptions& options, const Credentials& credentials);
+  // `data_folder` is the claim on `options.data_dir`.
+  Worker(const WorkerOptions& options, File data_folder, const Credentials& credentials);
   ~Worker();
 
   // Returns when the jobs that it takes part in have ended, or after a minute.

@@ -81,29 +81,6 @@ double StartOf(Text period) {
   return (monday + 7 * (NumberIn(period.substr(6)) - 1)) * kSecondsPerDay;
 }
 
-void Thin(std::vector<Point>& points, bool logarithmic) {
-  constexpr size_t kCells = 500;
-  std::erase_if(points, [&](Point point) {
-    return std::isnan(point.x + point.y) || (logarithmic && (point.x <= 0 || point.y <= 0));
-  });
-  const auto cell = [&](double value, std::pair<double, double> extent) {
-    const auto scaled = [&](double number) { return logarithmic ? std::log(number) : number; };
-    const double span = scaled(extent.second) - scaled(extent.first);
-    return span > 0
-               ? static_cast<size_t>((scaled(value) - scaled(extent.first)) / span * (kCells - 1))
-               : 0;
-  };
-  const auto xs = Extent(points, &Point::x);
-  const auto ys = Extent(points, &Point::y);
-  std::vector<bool> taken(kCells * kCells);
-  std::erase_if(points, [&](Point point) {
-    auto spot = taken[cell(point.x, xs) * kCells + cell(point.y, ys)];
-    const bool was_taken = spot;
-    spot = true;
-    return was_taken;
-  });
-}
-
 std::string InlineData(std::span<const Point> points, double widest_step) {
   // gnuplot warns of a plot without points, but not of one outside its range.
   std::string data = points.empty() ? "1e-300 1e300\n" : "";

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <span>
 
+#include "client/output/thinning.h"
 #include "engine/format/parser.h"
 #include "proto/plan.pb.h"
 
@@ -24,20 +25,11 @@ struct ResultShape {
   std::vector<size_t> values;  // The first few aggregates that are numbers.
 };
 
-struct Point {
-  double x;
-  double y;
-  auto operator<=>(const Point&) const = default;
-};
-
 // NaN for a missing value.
 double NumberIn(Text cell);
 
 // Seconds from 1970 to the start of a period such as "1995-W31". NaN for other text.
 double StartOf(Text period);
-
-// Leaves out those that cannot be drawn, and those that would fall on an earlier one.
-void Thin(std::vector<Point>& points, bool logarithmic);
 
 // For `plot '-'`. The line breaks where x jumps by more than `widest_step`.
 std::string InlineData(std::span<const Point> points, double widest_step = HUGE_VAL);

@@ -9,6 +9,8 @@
 #include "client/output/gnuplot.h"
 #include "client/output/table.h"
 #include "common/text.h"
+#include "engine/rows/merge_runs.h"
+#include "engine/rows/row_spool.h"
 
 namespace logmill {
 namespace {
@@ -107,35 +109,85 @@ std::string PlaceName(const ResultShape& shape) {
              : "rank of " + (shape.keys > 0 ? shape.KeyNames() : "row");
 }
 
-// The keys beside the period that have the largest totals.
+// The keys beside the period that have the largest totals. There may be millions of keys, so their
+// values are sorted together and not kept in a table.
 Names LargestSeries(const ChartSource& source, const ResultShape& shape) {
-  std::map<std::string, double> totals;
+  RowSpool by_label;
   source.for_each_row([&](Cells cells) {
-    totals[shape.Label(cells, 1)] += std::fmax(std::abs(NumberIn(cells[shape.values[0]])), 0);
+    const double size = std::fmax(std::abs(NumberIn(cells[shape.values[0]])), 0);
+    by_label.Add(shape.Label(cells, 1), {reinterpret_cast<const char*>(&size), sizeof size});
     return true;
   });
-  std::vector<std::pair<std::string, double>> largest(std::min(totals.size(), kMostLines));
-  std::partial_sort_copy(totals.begin(), totals.end(), largest.begin(), largest.end(),
-                         [](const auto& a, const auto& b) {
-                           return std::tie(b.second, a.first) < std::tie(a.second, b.first);
-                         });
+  std::set<std::pair<double, std::string>> largest;  // By their negated totals.
+  std::optional<std::pair<double, std::string>> current;
+  const auto close_current = [&] {
+    if (current) largest.insert(*current);
+    if (largest.size() > kMostLines) largest.erase(std::prev(largest.end()));
+  };
+  const auto add_up = [&](std::span<const Text> rows, Text /*rendered*/) {
+    for (Text row : rows) {
+      if (const Text label = TakeWithLength(row); !current || current->second != label) {
+        close_current();
+        current.emplace(0, label);
+      }
+      current->first -= Load<double>(row.data());
+    }
+    return true;
+  };
+  MergeRuns(std::move(by_label).Finish(source.pool), {.render = nullptr, .take = add_up}, source.pool);
+  close_current();
   Names names;
-  for (const auto& [name, total] : largest) names.push_back(name);
+  for (const auto& [total, name] : largest) names.push_back(name);
   return names;
 }
 
 // Some of the periods as labels, and the widest step that leaves none out.
-std::pair<std::string, double> PeriodAxis(const std::map<double, std::string>& periods) {
-  constexpr double kMostLabels = 6;
-  Labels labels;
-  double step = HUGE_VAL;
-  double previous = -HUGE_VAL;
-  for (const auto& [start, label] : periods) {
-    const double apart = (periods.rbegin()->first - periods.begin()->first) / kMostLabels;
-    if (labels.empty() || start - labels.back().second >= apart) labels.emplace_back(label, start);
-    step = std::min(step, start - std::exchange(previous, start));
+class PeriodAxis {
+ public:
+  explicit PeriodAxis(Interval starts) : starts_(starts) {}
+
+  void Add(double start, Text label) {
+    constexpr size_t kEnoughForStep = 4096;
+    if (std::isnan(start)) return;
+    if (sample_.size() < kEnoughForStep) sample_.insert(start);
+    const auto [first, is_new] =
+        firsts_.try_emplace(starts_.PartOf(start, LineThinner::kColumns), label, start);
+    if (!is_new && start < first->second.second) first->second = {std::string(label), start};
   }
-  return {Tics('x', labels), 1.5 * step};
+
+  [[nodiscard]] std::string Marks() const {
+    constexpr double kMostLabels = 6;
+    Labels labels;
+    for (const auto& [column, first] : firsts_) {
+      if (labels.empty() || first.second - labels.back().second >= Width() / kMostLabels)
+        labels.push_back(first);
+    }
+    return Tics('x', labels);
+  }
+
+  [[nodiscard]] double WidestStep() const {
+    double step = HUGE_VAL;
+    double previous = -HUGE_VAL;
+    for (const double start : sample_) step = std::min(step, start - std::exchange(previous, start));
+    return std::fmax(1.5 * step, Width() / LineThinner::kColumns);
+  }
+
+ private:
+  [[nodiscard]] double Width() const { return starts_.high - starts_.low; }
+
+  Interval starts_;
+  std::set<double> sample_;
+  std::map<size_t, std::pair<std::string, double>> firsts_;  // Of each column of the chart.
+};
+
+// Calls `visit` with each row, and where it stands from left to right.
+void ForEachPlacedRow(const ChartSource& source, const ResultShape& shape,
+                      const std::function<void(double, Cells)>& visit) {
+  size_t rank = 0;
+  source.for_each_row([&](Cells cells) {
+    visit(PlaceOf(shape, cells, ++rank), cells);
+    return true;
+  });
 }
 
 // A line for each of the largest keys beside the period; without those, a panel for each aggregate.
@@ -143,33 +195,28 @@ Chart Lines(const ChartSource& source) {
   const ResultShape shape(source.job);
   const bool by_key = shape.has_period && shape.keys > 1;
   const Names series = by_key ? LargestSeries(source, shape) : Names();
-  std::vector<std::vector<Point>> lines(by_key ? std::max<size_t>(series.size(), 1)
-                                               : shape.values.size());
-  std::map<double, std::string> periods;
-  size_t rank = 0;
-  source.for_each_row([&](Cells cells) {
-    const double x = PlaceOf(shape, cells, ++rank);
-    if (shape.has_period && !std::isnan(x)) periods.try_emplace(x, cells[0]);
+  Interval xs;
+  ForEachPlacedRow(source, shape, [&](double x, Cells /*cells*/) { xs.Include(x); });
+  std::vector thinners(by_key ? std::max<size_t>(series.size(), 1) : shape.values.size(),
+                       LineThinner(xs));
+  PeriodAxis axis(xs);
+  ForEachPlacedRow(source, shape, [&](double x, Cells cells) {
+    if (shape.has_period) axis.Add(x, cells[0]);
     if (!by_key) {
-      for (size_t i = 0; i < lines.size(); ++i)
-        lines[i].push_back({x, NumberIn(cells[shape.values[i]])});
+      for (size_t i = 0; i < thinners.size(); ++i)
+        thinners[i].Add({x, NumberIn(cells[shape.values[i]])});
     } else if (const std::optional<size_t> line = IndexOf(series, shape.Label(cells, 1))) {
-      lines[*line].push_back({x, NumberIn(cells[shape.values[0]])});
+      thinners[*line].Add({x, NumberIn(cells[shape.values[0]])});
     }
-    return true;
   });
+  std::vector<std::vector<Point>> lines;
   std::vector<Point> all;
-  for (std::vector<Point>& line : lines) {
-    std::erase_if(line, [](Point point) { return std::isnan(point.x + point.y); });
-    std::ranges::sort(line);
-    if (!shape.has_period) Thin(line, /*logarithmic=*/false);
-    all.insert(all.end(), line.begin(), line.end());
-  }
+  for (const LineThinner& thinner : thinners)
+    std::ranges::copy(lines.emplace_back(thinner.FromLeftToRight()), std::back_inserter(all));
 
-  const auto [tics, widest_step] = PeriodAxis(periods);
   const size_t panels = by_key ? 1 : lines.size();
   Chart chart{Multiplot(panels, 1, Title(shape, panels)) +
-                  (shape.has_period ? tics : Set("xlabel", PlaceName(shape))) +
+                  (shape.has_period ? axis.Marks() : Set("xlabel", PlaceName(shape))) +
                   Range('x', all, false) + "set lmargin 16\nset rmargin 8\n",
               1100, std::max<size_t>(600, 280 * panels)};
   const auto drawn = [&](size_t i) {
@@ -183,7 +230,7 @@ Chart Lines(const ChartSource& source) {
     std::string data;
     for (size_t i = panel; i < (by_key ? lines.size() : panel + 1); ++i) {
       plots.push_back(drawn(i));
-      data += InlineData(lines[i], widest_step);
+      data += InlineData(lines[i], axis.WidestStep());
     }
     chart.script += (by_key ? "set key below left Left reverse\n" : "") +
                     Set("ylabel", shape.names[shape.values[panel]]) +
@@ -201,14 +248,13 @@ Chart Dots(const ChartSource& source) {
   shape.has_period = false;  // Dots go by rank.
   const bool paired = !kLogarithmic && !shape.has_numeric_key && shape.values.size() > 1;
   const size_t y = shape.values[paired ? 1 : 0];
-  std::vector<Point> points;
-  source.for_each_row([&](Cells cells) {
-    points.push_back(
-        {paired ? NumberIn(cells[shape.values[0]]) : PlaceOf(shape, cells, points.size() + 1),
-         NumberIn(cells[y])});
-    return true;
-  });
-  Thin(points, kLogarithmic);
+  DotThinner thinner(kLogarithmic);
+  for (const auto step : {&DotThinner::Measure, &DotThinner::Add}) {
+    ForEachPlacedRow(source, shape, [&](double x, Cells cells) {
+      (thinner.*step)({paired ? NumberIn(cells[shape.values[0]]) : x, NumberIn(cells[y])});
+    });
+  }
+  const std::vector<Point>& points = thinner.points();
   return {fmt::format("{}{}", kChartStyle, kLogarithmic ? "set logscale xy\n" : "") +
           Set("title", Title(shape, paired ? 2 : 1)) +
           Set("xlabel", paired ? shape.names[shape.values[0]] : PlaceName(shape)) +
@@ -219,21 +265,30 @@ Chart Dots(const ChartSource& source) {
           InlineData(points)};
 }
 
-// The lower edges of bins for sorted values, and one edge more. They double where a long tail would
-// put nearly everything in the first.
-std::vector<double> BinEdges(std::span<const Point> values) {
+using ForEachValue = std::function<void(const std::function<void(Point)>&)>;
+
+// The lower edges of bins for these values, and one edge more. They double where a long tail would
+// put most values in the first.
+std::vector<double> BinEdges(const ForEachValue& for_each_value) {
   constexpr double kMostBins = 30;
-  if (values.empty()) return {0, 1};
-  const double low = values.front().x;
-  const double high = values.back().x;
+  Interval range;
+  bool whole = true;
+  for_each_value([&](Point value) {
+    range.Include(value.x);
+    whole &= value.x == std::floor(value.x);
+  });
+  const double low = range.low;
+  const double high = range.high;
+  if (std::isnan(low)) return {0, 1};
+  int64_t majority_in_first = 0;
+  if (low >= 0 && high > kMostBins)
+    for_each_value([&](Point value) { majority_in_first += high > kMostBins * value.x ? 1 : -1; });
   std::vector<double> edges;
-  if (low >= 0 && high > kMostBins && high > kMostBins * values[values.size() / 2].x) {
+  if (majority_in_first > 0) {
     edges = {low < 1 ? 0 : std::exp2(std::floor(std::log2(low)))};
     while (edges.back() <= high) edges.push_back(std::max(2 * edges.back(), 1.0));
     return edges;
   }
-  const bool whole =
-      std::ranges::all_of(values, [](Point value) { return value.x == std::floor(value.x); });
   const double least =
       std::max({(high - low) / kMostBins, whole ? 1 : 1e-9, std::abs(high) * 1e-9});
   double width = std::pow(10, std::floor(std::log10(least)));
@@ -248,26 +303,25 @@ std::vector<double> BinEdges(std::span<const Point> values) {
 Chart Histogram(const ChartSource& source) {
   const ResultShape shape(source.job);
   const size_t first = shape.values[0];
-  std::map<double, double> weights;
-  source.for_each_row([&](Cells cells) {
-    const Point row = shape.has_numeric_key ? Point{NumberIn(cells[0]), NumberIn(cells[first])}
-                                            : Point{NumberIn(cells[first]), 1};
-    if (!std::isnan(row.x + row.y)) weights[row.x] += row.y;
-    return true;
-  });
-  std::vector<Point> values;
-  for (const auto& [value, weight] : weights) values.push_back({value, weight});
-
-  const std::vector<double> edges = BinEdges(values);
+  const ForEachValue for_each_value = [&](const std::function<void(Point)>& visit) {
+    source.for_each_row([&](Cells cells) {
+      const Point row = shape.has_numeric_key ? Point{NumberIn(cells[0]), NumberIn(cells[first])}
+                                              : Point{NumberIn(cells[first]), 1};
+      if (!std::isnan(row.x + row.y)) visit(row);
+      return true;
+    });
+  };
+  const std::vector<double> edges = BinEdges(for_each_value);
   std::vector<Point> bins;
   Labels labels;
   for (const double edge : edges) {
     labels.emplace_back(WithCommas(fmt::format("{:.12g}", edge)), bins.size());
     bins.push_back({static_cast<double>(bins.size()) + 0.5, 0});
   }
-  for (const Point& value : values)
+  for_each_value([&](Point value) {
     bins[std::max<ptrdiff_t>(std::ranges::upper_bound(edges, value.x) - edges.begin() - 1, 0)].y +=
         value.y;
+  });
   const std::string& measured = shape.names[shape.has_numeric_key ? 0 : first];
   return {
       std::string(kChartStyle) + Set("title", "Distribution of " + measured) +

@@ -9,6 +9,7 @@ struct ChartSource {
   const pb::Job& job;
   uint64_t rows;  // Before --top.
   std::function<void(const RowVisitor&)> for_each_row;
+  ThreadPool& pool;
 };
 
 struct Chart {

@@ -16,6 +16,7 @@
 #include "client/output/web_page.h"
 #include "common/store_path.h"
 #include "common/text.h"
+#include "engine/job/tally.h"
 
 namespace logmill {
 namespace {
@@ -64,12 +65,11 @@ void WriteFolders(const Outcome& outcome, const std::vector<int>& jobs, Cluster&
 
 void WriteFiles(const Outcome& outcome, const std::vector<int>& jobs, Cluster& cluster,
                 ThreadPool& pool) {
-  constexpr size_t kRejectsInStats = 100;
   const pb::Plan& plan = outcome.submission.plan();
   for (const int job : jobs) {
     const pb::JobOptions& options = plan.jobs(job).options();
     if (!options.stats().empty())
-      WriteOwnFile(options.stats(), StatsJson(outcome.submission, job, kRejectsInStats));
+      WriteOwnFile(options.stats(), StatsJson(outcome.submission, job, kMostRejectsListed));
     if (options.plot().empty()) continue;
     DrawPlot(outcome, job, pool);
     Say(fmt::format("drew {}\n", Printable(options.plot())));

@@ -64,7 +64,13 @@ void OutputFolders::Publish(Cluster& cluster) {
   for (const Outermost& folder : outermost_) CheckFolderIsFree(folder.target, cluster);
   for (Outermost& folder : outermost_) {
     if (!IsInStore(folder.target.native())) {
+      // Or after a power cut, _SUCCESS could stand beside a part that is cut short.
+      for (const Path& entry : fs::recursive_directory_iterator(folder.draft.path()))
+        File::Open(entry).Sync();
+      File::Open(folder.draft.path()).Sync();
       folder.draft.Publish();
+      if (const Path above = folder.target.parent_path(); access(above.c_str(), R_OK) == 0)
+        File::Open(above).Sync();
       continue;
     }
     PutRequest request{{}, kDefaultReplicas, 0, false, StorePathOf(folder.target.native())};

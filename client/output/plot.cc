@@ -82,7 +82,7 @@ void DrawPlot(const Outcome& outcome, int job, ThreadPool& pool) {
   const Chart chart =
       ChooseChart(drawn, rows)({drawn, rows, [&](const RowVisitor& visit) {
                                   VisitResult(drawn, outcome.rows(job), pool, visit);
-                                }});
+                                }, pool});
   const bool is_svg = EndingOf(drawn.options()) == ".svg";
 
   const Draft folder(SpillFolder() / "plot");

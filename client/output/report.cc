@@ -17,7 +17,7 @@ namespace {
 
 // Fifteen tables, two series, and every panel's command stay well within the page's limit.
 constexpr RowLimits kTable = {200, 40'000};
-constexpr RowLimits kSeries = {SIZE_MAX, 250'000};
+constexpr RowLimits kSeries = {25'000, 250'000};
 constexpr size_t kLongestInputs = 4000;
 constexpr size_t kLongestCommand = 12'000;
 constexpr size_t kRejectsShown = 10;
@@ -57,7 +57,20 @@ Text SeriesOverTime(const pb::Submission& submission) {
              : "days";
 }
 
+RowLimits LimitsOf(const pb::Job& job) {
+  return !job.options().per().empty() || job.name() == "frequency" ? kSeries : kTable;
+}
+
 }  // namespace
+
+void KeepOnlyRowsOfPage(pb::Plan& plan) {
+  for (pb::Job& job : *plan.mutable_jobs()) {
+    const bool is_read = std::ranges::any_of(
+        plan.jobs(), [&](const pb::Job& other) { return other.options().from() == job.name(); });
+    job.set_is_scratch(std::ranges::find(Panels(), job.name(), &Panel::name)->title.empty());
+    if (!is_read) job.set_rows_shown(LimitsOf(job).rows);
+  }
+}
 
 std::string ReportPage(const Outcome& outcome, Text cluster_flags, ThreadPool& pool) {
   const pb::Submission& submission = outcome.submission;
@@ -77,8 +90,7 @@ std::string ReportPage(const Outcome& outcome, Text cluster_flags, ThreadPool& p
         R"({{"name":"{}","title":"{}","command":{},{}}})", over_time ? "time" : panel->name,
         panel->title,
         ReplaceAll(command, "<", "\\u003c").size() <= kLongestCommand ? command : R"("")",
-        ResultJson(outcome, index, over_time || job.name() == "frequency" ? kSeries : kTable,
-                   pool)));
+        ResultJson(outcome, index, LimitsOf(job), pool)));
   }
   pb::JobOptions filters;
   filters.set_where(report.where());

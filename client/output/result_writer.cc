@@ -1,18 +1,18 @@
 #include "client/output/result_writer.h"
 
-#include <map>
-
 #include "client/output/row_printer.h"
 #include "client/output/terminal.h"
 #include "engine/expr/query.h"
-#include "engine/rows/merge_runs.h"
 #include "engine/rows/row_codec.h"
+#include "engine/rows/top_rows.h"
 
 namespace logmill {
 namespace {
 
 constexpr uint64_t kRowsOnTerminal = 20;
-constexpr size_t kRowsPerTable = 20'000;  // Rows are held to be aligned, so more start a new table.
+// Rows are held to be aligned, so more than this start a new table.
+constexpr size_t kRowsPerTable = 20'000;
+constexpr size_t kBytesPerTable = 6 << 20;
 
 // Calls `visit(cells)` for each row until it returns false, and returns whether it never did.
 template <typename Visit>
@@ -31,13 +31,20 @@ uint64_t WriteTable(const pb::Job& job, const std::vector<Heading>& headings, st
                     uint64_t most, File& to, bool on_terminal, ThreadPool& pool) {
   std::vector<std::vector<std::string>> rows;
   uint64_t shown = 0;
+  size_t widest = 0;  // Every row is padded to it.
   const auto flush = [&] {
     to.Write(on_terminal
                  ? Table(headings, std::exchange(rows, {}), TerminalWidth(), Query(job).key_count())
                  : Table(headings, std::exchange(rows, {}), std::nullopt));
   };
   VisitResult(job, std::move(runs), pool, [&](std::span<const Text> cells) {
-    if (rows.size() == kRowsPerTable) flush();
+    size_t width = 0;
+    for (const Text cell : cells) width += cell.size() + sizeof(std::string);
+    widest = std::max(widest, width);
+    if (rows.size() == kRowsPerTable || (!rows.empty() && rows.size() * widest > kBytesPerTable)) {
+      flush();
+      widest = width;
+    }
     rows.emplace_back(cells.begin(), cells.end());
     return ++shown < most;
   });
@@ -49,23 +56,10 @@ uint64_t WriteTable(const pb::Job& job, const std::vector<Heading>& headings, st
 
 void VisitResult(const pb::Job& job, std::vector<Run> runs, ThreadPool& pool,
                  const RowVisitor& visit) {
-  const pb::JobOptions& options = job.options();
-  const uint64_t top = options.has_top() ? options.top() : UINT64_MAX;
-  const bool per_period = options.has_top() &&
-                          (!options.per().empty() ||
-                           (!options.from().empty() && job.layout().columns(0).name() == "period"));
   const RowCodec codec(job.layout());
-  std::map<std::string, uint64_t, std::less<>> taken;
-  const auto take = [&](std::span<const Text> rows, Text /*rendered*/) {
-    return ForEachRow(rows, codec, [&](std::span<const Text> cells) {
-      const Text period = per_period ? cells[0] : "";
-      auto count = taken.find(period);
-      if (count == taken.end()) count = taken.emplace(period, 0).first;
-      if (count->second++ < top && !visit(cells)) return false;
-      return per_period || count->second < top;
-    });
-  };
-  MergeRuns(std::move(runs), {.render = nullptr, .take = take}, pool);
+  MergeShownRows(
+      job, std::move(runs), [&](std::span<const Text> rows) { return ForEachRow(rows, codec, visit); },
+      pool);
 }
 
 std::optional<uint64_t> WriteResult(const pb::Job& job, std::vector<Run> runs, File& to,
@@ -86,7 +80,7 @@ std::optional<uint64_t> WriteResult(const pb::Job& job, std::vector<Run> runs, F
 
   const RowPrinter printer(headings, style);
   to.Write(printer.Header());
-  if (options.has_top()) {
+  if (RowsShown(job) != UINT64_MAX) {
     ByteBuffer out;
     VisitResult(job, std::move(runs), pool, [&](std::span<const Text> cells) {
       printer.Append(cells, out);

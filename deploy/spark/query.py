@@ -87,9 +87,8 @@ def run(
 ) -> int:
     # A mistake in the options should cost no job.
     command = [logmill, "reduce", *options]
-    if status := subprocess.call(
-        [*command, "--partial"], stdin=subprocess.DEVNULL, stderr=messages
-    ):
+    status = subprocess.call([*command, "--partial"], stdin=subprocess.DEVNULL, stderr=messages)
+    if status:
         return status
     last = subprocess.Popen(command, stdin=subprocess.PIPE, stderr=messages)
     assert last.stdin

@@ -23,10 +23,12 @@ constexpr size_t kSmallestSpill = 1 << 20;    // Bytes.
 
 }  // namespace
 
-GroupTable::GroupTable(StateShape shape, uint64_t seed)
+GroupTable::GroupTable(StateShape shape, uint64_t seed, size_t sharers)
     : shape_(std::move(shape)),
       secret_(seed),
-      most_slots_(std::clamp(std::bit_floor(PortionLimit() / 8), kCachedSlots, kMostSlots)),
+      most_slots_(std::clamp(std::bit_floor(WorkspaceLimit() / sharers / 32), 4 * kFewestSlots, kMostSlots)),
+      cached_slots_(std::min(most_slots_, kCachedSlots)),
+      smallest_spill_(std::clamp(WorkspaceLimit() / sharers, kSmallestWorkspace, kSmallestSpill)),
       next_compaction_(kFirstCompaction) {
   index_.Reset(kFewestSlots);
 }
@@ -37,14 +39,14 @@ void GroupTable::ResetIndex(size_t slots) {
 }
 
 void GroupTable::Locate(std::span<const Text> keys, char** states, uint64_t lines_each) {
-  if (added_bytes_ >= kSmallestSpill && MemoryIsTight()) Spill();
+  if (added_bytes_ >= smallest_spill_ && MemoryIsTight()) Spill();
   if (added_ >= next_compaction_) CompactIfRepetitive();
   for (size_t at = 0; at < keys.size(); at += kKeysAtOnce) {
     // A small index is left early, as a sparse one has fewer collisions to mispredict.
-    if (indexed_ + kKeysAtOnce > index_.slots() / (index_.slots() < kCachedSlots ? 4 : 2)) {
+    if (indexed_ + kKeysAtOnce > index_.slots() / (index_.slots() < cached_slots_ ? 4 : 2)) {
       // One beyond the cache pays only if most keys are ones that it would remember.
-      const bool repetitive = located_ > 3 * indexed_ && index_.slots() >= kCachedSlots;
-      ResetIndex(std::min(8 * index_.slots(), repetitive ? most_slots_ : kCachedSlots));
+      const bool repetitive = located_ > 3 * indexed_ && index_.slots() >= cached_slots_;
+      ResetIndex(std::min(8 * index_.slots(), repetitive ? most_slots_ : cached_slots_));
     }
     LocateSome(keys.subspan(at, std::min(kKeysAtOnce, keys.size() - at)), states + at, lines_each);
   }
@@ -133,17 +135,17 @@ char* GroupTable::AddRankedValue(Text group, Text pair) {
   return Add(AnyKeys::Hash(group, secret_), pair, Record::kRankedValue).state();
 }
 
-Partitions GroupTable::Finish() && {
+void GroupTable::FinishInto(Partitions& all) && {
   CloseTails();
-  if (added_bytes_ >= kSmallestSpill ? !MemoryIsAmple() : MemoryIsTight()) Spill();
-  partitions_.Absorb(std::move(spilled_));
-  return std::move(partitions_);
+  all.Absorb(std::move(spilled_));
+  all.Absorb(std::move(partitions_));
+  if (added_bytes_ >= smallest_spill_ ? !MemoryIsAmple() : MemoryIsTight()) all.Spill();
 }
 
 void GroupTable::Spill() {
   CloseTails();
-  partitions_.Spill();
   spilled_.Absorb(std::move(partitions_));
+  spilled_.Spill();
   ResetIndex(index_.slots());
   added_ = added_bytes_ = 0;
 }

@@ -13,7 +13,11 @@ namespace logmill {
 // ever rehashed, and frequent keys are found fast however many rare ones there are.
 class GroupTable {
  public:
-  GroupTable(StateShape shape, uint64_t seed);
+  // The least that a table needs of its thread's workspace.
+  static constexpr size_t kSmallestWorkspace = 256 << 10;
+
+  // `sharers` is the number of tables that this thread fills at the same time.
+  GroupTable(StateShape shape, uint64_t seed, size_t sharers = 1);
 
   // Sets `states[i]` to the state of a group with `keys[i]`. They last until the next call.
   // The keys are padded, and each adds `lines_each` to its group's count.
@@ -22,7 +26,8 @@ class GroupTable {
   // Adds a number to the partition of its group, and returns its state.
   char* AddRankedValue(Text group, Text pair);
 
-  Partitions Finish() &&;
+  // Adds its groups to those of other tables.
+  void FinishInto(Partitions& all) &&;
 
  private:
   // The room in a partition's last page. All of them together fit the first-level cache, where the
@@ -50,6 +55,8 @@ class GroupTable {
   Partitions spilled_;
   RecordIndex index_;
   size_t most_slots_;
+  size_t cached_slots_;
+  size_t smallest_spill_;
   size_t indexed_ = 0;
   size_t located_ = 0;  // Since the index was new.
   size_t added_ = 0;    // Records in memory.

@@ -20,19 +20,20 @@ Partition Partition::TakeLastPage() {
   return last;
 }
 
-// Small pages are joined first, so that a large job's list of pages stays short.
+// Small pages are joined first, to be written at once.
 void Partition::Spill() {
-  constexpr size_t kLargestSpilled = 256 << 10;
-  const auto resident = std::ranges::partition(pages_, &Page::spilled);
+  constexpr size_t kLargestWrite = 128 << 10;
+  const auto resident = std::ranges::stable_partition(pages_, &Page::spilled);
   std::vector<Page> pending(std::make_move_iterator(resident.begin()),
                             std::make_move_iterator(resident.end()));
   pages_.erase(resident.begin(), resident.end());
   while (!pending.empty()) {
     ByteBuffer joined;
-    for (; !pending.empty() && joined.size() < kLargestSpilled; pending.pop_back())
+    for (; !pending.empty() && joined.size() < kLargestWrite; pending.pop_back())
       joined.Append(pending.back().resident().text());
-    pages_.emplace_back(std::move(joined)).Spill();
+    SpillInto(pages_, std::move(joined));
   }
+  pages_.shrink_to_fit();
 }
 
 void Partition::Load() {

@@ -33,6 +33,16 @@ Condition All(std::vector<Condition> conditions) {
   };
 }
 
+// Each condition is tried only on the rows that the earlier ones did not take.
+Condition Any(std::vector<Condition> conditions) {
+  return Not([conditions = std::move(conditions), met = Rows()](const Scope& scope, Rows& rest) mutable {
+    for (size_t i = 0; i < conditions.size() && !rest.empty(); ++i) {
+      conditions[i](scope, met = rest);
+      if (!met.empty()) RemoveRows(rest, met);
+    }
+  });
+}
+
 // Times compare as text, so a constant must be spelled as they are.
 Syntax AsTime(Syntax operand) {
   if (operand.kind != Kind::kString && operand.kind != Kind::kNumber) return operand;
@@ -67,13 +77,9 @@ Condition Compiler::CompileCondition(const Syntax& syntax) {
   if (syntax.kind == Kind::kIn) return CompileMembership(syntax);
   if (syntax.kind == Kind::kNot) return Not(CompileCondition(syntax.operands[0]));
   if (syntax.kind == Kind::kAnd || syntax.kind == Kind::kOr) {
-    // a or b is not (not a and not b), which tries b only on the rows that a did not take.
-    const bool either = syntax.kind == Kind::kOr;
     std::vector<Condition> parts;
-    for (const Syntax& operand : syntax.operands) {
-      parts.push_back(either ? Not(CompileCondition(operand)) : CompileCondition(operand));
-    }
-    return either ? Not(All(std::move(parts))) : All(std::move(parts));
+    for (const Syntax& operand : syntax.operands) parts.push_back(CompileCondition(operand));
+    return syntax.kind == Kind::kOr ? Any(std::move(parts)) : All(std::move(parts));
   }
   Value value = CompileValue(syntax);
   if (syntax.kind != Kind::kCall || !syntax.text.starts_with("is_")) {
@@ -93,7 +99,10 @@ Condition Compiler::CompileComparison(const Syntax& comparison) {
 
   const bool equality = comparison.text == "=";
   const Value lefts = CompileValue(IsTime(right) ? AsTime(left) : left);
-  const Value rights = CompileValue(IsTime(left) ? AsTime(right) : right);
+  // A filter may have thousands of constants, so a constant gets no column.
+  const bool is_constant = right.kind == Kind::kString || right.kind == Kind::kNumber;
+  const Value rights = is_constant ? Value() : CompileValue(right);
+  const auto fixed = std::make_shared<ByteBuffer>(IsTime(left) ? AsTime(right).text : right.text);
   const bool with_string = left.kind == Kind::kString || right.kind == Kind::kString;
   CompareAs mode = equality || with_string ? CompareAs::kText : CompareAs::kWhatTheyAre;
   if ((IsNumeric(left) || IsNumeric(right)) && !(equality && with_string) && !IsTime(left) &&
@@ -107,11 +116,13 @@ Condition Compiler::CompileComparison(const Syntax& comparison) {
 
   return [=](const Scope& scope, Rows& rows) {
     const Column a = lefts(scope, rows);
-    const Column b = rights(scope, rows);
+    const Column others = rights ? rights(scope, rows) : nullptr;
+    const Text same = fixed->text();
     KeepRows(rows, [&](uint32_t row) {
-      if (equality && OrMissing(a[row]) == OrMissing(b[row])) return true;
+      const Text b = others != nullptr ? others[row] : same;
+      if (equality && OrMissing(a[row]) == OrMissing(b)) return true;
       if (equality && mode == CompareAs::kText) return false;
-      const std::partial_ordering order = Order(a[row], b[row], constant, mode);
+      const std::partial_ordering order = Order(a[row], b, constant, mode);
       return (less && std::is_lt(order)) || (greater && std::is_gt(order)) ||
              (equal && std::is_eq(order));
     });

@@ -6,8 +6,10 @@
 #include <zstd.h>
 
 #include <new>
+#include <optional>
 
 #include "common/error.h"
+#include "common/memory.h"
 
 namespace logmill {
 namespace {
@@ -27,6 +29,9 @@ class Codec {
   Codec& operator=(const Codec&) = delete;
   virtual ~Codec() = default;
   virtual Progress Step(Text in, char* to, size_t size) = 0;
+
+  // How much of its output it keeps at most, once it has read its header.
+  [[nodiscard]] virtual uint64_t Window() const { return 0; }
 
  protected:
   // These libraries all copy zlib's stream struct.
@@ -91,6 +96,7 @@ class Xz final : public Codec {
     return {in.size() - stream_.avail_in, size - stream_.avail_out, status == LZMA_STREAM_END,
             status > LZMA_STREAM_END && status != LZMA_BUF_ERROR};
   }
+  [[nodiscard]] uint64_t Window() const override { return lzma_memusage(&stream_); }
 
  private:
   lzma_stream stream_{};
@@ -109,6 +115,7 @@ class Zstd final : public Codec {
     const size_t status = ZSTD_decompressStream(context_, &output, &input);
     return {input.pos, output.pos, status == 0, ZSTD_isError(status) != 0};
   }
+  [[nodiscard]] uint64_t Window() const override { return ZSTD_sizeof_DCtx(context_); }
 
  private:
   ZSTD_DCtx* context_ = ZSTD_createDCtx();
@@ -132,7 +139,11 @@ class Decompressor final : public ByteStream {
       const Progress progress = codec_->Step(in, to, size);
       in_->Skip(progress.consumed);
       if (progress.corrupt) Refuse("is corrupt");
-      if (progress.member_ended) codec_.reset();
+      CountWindow(progress.produced);
+      if (progress.member_ended) {
+        codec_.reset();
+        window_.reset();
+      }
       if (progress.produced > 0) return progress.produced;
       if (codec_ && in.empty()) Refuse("is cut short");
     }
@@ -149,9 +160,23 @@ class Decompressor final : public ByteStream {
       if (padding == in.size()) continue;
       if (DetectCompression(*in_) != compression_) Refuse("is followed by other bytes");
       codec_ = MakeCodec(compression_);
+      window_.emplace();
+      produced_ = 0;
       return true;
     }
     return false;
+  }
+
+  // A window takes memory only as it fills, so a small file is read whatever it asks for.
+  void CountWindow(size_t produced) {
+    const uint64_t most = codec_->Window();
+    const uint64_t used = std::min(produced_ += produced, most);
+    if (used > Reservation::Largest()) {
+      Refuse(fmt::format("has a window of {} MiB, which is more than half of --memory; give "
+                         "--memory {}M, or unpack the file into a pipe",
+                         most >> 20, 2 * ((most >> 20) + 1)));
+    }
+    if (window_) window_->Grow(used, most);
   }
 
   [[noreturn]] void Refuse(Text cause) const {
@@ -161,7 +186,9 @@ class Decompressor final : public ByteStream {
   std::unique_ptr<PeekableStream> in_;
   std::string name_;
   Text compression_;
+  std::optional<Reservation> window_;
   std::unique_ptr<Codec> codec_;
+  uint64_t produced_ = 0;  // By this codec.
 };
 
 }  // namespace

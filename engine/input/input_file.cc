@@ -5,6 +5,7 @@
 
 #include "common/text.h"
 #include "engine/format/record_reader.h"
+#include "engine/input/extents.h"
 #include "engine/input/file_source.h"
 #include "engine/input/stream_source.h"
 
@@ -86,6 +87,8 @@ std::unique_ptr<ByteStream> StreamOf(File file) {
 
 std::unique_ptr<Source> OpenPinned(const PinnedFile& file, const pb::Extent& extent) {
   const pb::Extent::Local& local = extent.local();
+  if (!LiesInItsFile(extent))
+    Fail(Failure::kBadInput, "{}: the plan names bytes outside the file", Printable(extent.path()));
   const size_t piece_size = std::clamp<uint64_t>(local.piece_size(), 1, kDefaultPieceSize);
   if (!local.has_length()) {
     return OpenFromStart([file, first = local.first_line()] { return file.StreamFrom(first); },
@@ -97,12 +100,13 @@ std::unique_ptr<Source> OpenPinned(const PinnedFile& file, const pb::Extent& ext
 }
 
 InputFile::InputFile(const std::string& path, File file, const FormatDetector& detector,
-                     bool lists_fields) {
+                     bool lists_fields, ProbeTable& table) {
+  pb::ProbedFile probed;
   const UnwrapOptions options = UnwrapOptionsOf(path, detector.options());
   pb::Extent::Local local;
   local.set_piece_size(kDefaultPieceSize);
   if (CanPin(file)) {
-    PinnedFile& pinned = file_.emplace(std::move(file));
+    PinnedFile& pinned = *(file_ = std::make_unique<PinnedFile>(std::move(file)));
     const uint64_t first_data = options.encoding.empty() ? pinned.FirstData() : 0;
     local.set_first_line(first_data < 4 ? 0 : first_data);  // A wide encoding's mark has NULs too.
     const EndReader read_end = [&] {
@@ -110,29 +114,36 @@ InputFile::InputFile(const std::string& path, File file, const FormatDetector& d
       if (pinned.size() > kSampleSize) pinned.Append(pinned.size() - kSampleSize, kSampleSize, end);
       return end;
     };
-    probed_ = Probe(path, Unwrap(pinned.StreamFrom(local.first_line()), options), read_end,
+    probed = Probe(path, Unwrap(pinned.StreamFrom(local.first_line()), options), read_end,
                     detector, lists_fields);
-    const bool is_text = probed_.wrappings_size() == (IsInContainer(probed_) ? 1 : 0);
-    probed_.set_unfinished(is_text && !probed_.is_empty() && !probed_.is_error_log() &&
-                           pinned.DropUnfinishedLine(IsWebLog(probed_.format())));
-    if (pinned.size() <= local.first_line()) probed_.set_is_empty(true);
-    pin_ = *local.mutable_pin() = pinned.pin();
-    if (probed_.wrappings().empty()) probed_.set_plain_size(pinned.size());
-    if (probed_.has_plain_size() && CanStartAnywhere(probed_.format())) {
+    const bool is_text = probed.wrappings_size() == (IsInContainer(probed) ? 1 : 0);
+    probed.set_unfinished(is_text && !probed.is_empty() && !probed.is_error_log() &&
+                           pinned.DropUnfinishedLine(IsWebLog(probed.format())));
+    if (pinned.size() <= local.first_line()) probed.set_is_empty(true);
+    pin_ = std::make_unique<pb::Pin>(*local.mutable_pin() = pinned.pin());
+    if (probed.wrappings().empty()) probed.set_plain_size(pinned.size());
+    if (probed.has_plain_size() && CanStartAnywhere(probed.format())) {
       local.set_offset(local.first_line());
       local.set_length(pinned.size() - local.first_line());
     }
   } else {
     Unwrapped pipe = Unwrap(StreamOf(std::move(file)), options);
-    probed_ = Probe(path, pipe, {}, detector);
-    if (!probed_.is_empty()) pipe_ = std::move(pipe.text);
+    probed = Probe(path, pipe, {}, detector);
+    if (!probed.is_empty()) pipe_ = std::move(pipe.text);
   }
-  *probed_.mutable_extents(0)->mutable_local() = local;
-  if (probed_.is_empty()) probed_.clear_extents();
+  *probed.mutable_extents(0)->mutable_local() = local;
+  if (probed.is_empty()) probed.clear_extents();
+  probed_ = std::make_unique<SharedProbe>(table.Share(std::move(probed)));
+}
+
+SharedProbe InputFile::TakeProbed() {
+  ForgetHead();
+  pin_.reset();
+  return std::move(*std::exchange(probed_, nullptr));
 }
 
 void InputFile::LetGo() {
-  if (probed_.path() != "-") file_.reset();
+  if (path() != "-") file_.reset();
 }
 
 std::unique_ptr<Source> InputFile::Open(const pb::Extent& extent) {

@@ -5,6 +5,7 @@
 
 #include "engine/input/pinned_file.h"
 #include "engine/input/probe.h"
+#include "engine/input/probe_table.h"
 
 namespace logmill {
 
@@ -29,16 +30,20 @@ class InputFile {
  public:
   // Throws an error that names the file.
   InputFile(const std::string& path, File file, const FormatDetector& detector,
-            bool lists_fields = true);
+            bool lists_fields, ProbeTable& table);
 
   // Unless it is empty it has one extent, with a length if the file can be cut anywhere.
-  [[nodiscard]] const pb::ProbedFile& probed() const { return probed_; }
+  [[nodiscard]] const SharedProbe& probed() const { return *probed_; }
+  [[nodiscard]] const std::string& path() const { return probed_->own.path(); }
 
   // Null for a pipe.
-  [[nodiscard]] const pb::Pin* pin() const { return pin_ ? &*pin_ : nullptr; }
+  [[nodiscard]] const pb::Pin* pin() const { return pin_.get(); }
 
-  // After this, Open still works.
-  pb::ProbedFile TakeProbed() { return std::move(probed_); }
+  // After this, only Open works.
+  SharedProbe TakeProbed();
+
+  // The start of its text is needed only to tell a log from its rotated copy.
+  void ForgetHead() { delete probed_->own.release_head(); }
 
   // For a job with more inputs than a process may hold open. Open then goes by the path.
   void LetGo();
@@ -47,9 +52,10 @@ class InputFile {
   [[nodiscard]] std::unique_ptr<Source> Open(const pb::Extent& extent);
 
  private:
-  pb::ProbedFile probed_;
-  std::optional<pb::Pin> pin_;
-  std::optional<PinnedFile> file_;
+  // These are on the heap, since a job may have very many files, and needs each only for a while.
+  std::unique_ptr<SharedProbe> probed_;
+  std::unique_ptr<pb::Pin> pin_;
+  std::unique_ptr<PinnedFile> file_;
   std::unique_ptr<ByteStream> pipe_;
 };
 

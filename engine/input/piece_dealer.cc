@@ -71,6 +71,7 @@ void PieceDealer::OpenNext(Lock& lock, Piece& piece, const Parse& parse) {
   std::shared_ptr<Source> source;
   Unlocked(lock, [&] { source = open_(number); });
   const std::optional<size_t> pieces = source->PieceCount();
+  if (pieces && count_) count_(number, *pieces);
   if (!pieces) DealStream(lock, *source, number, piece, parse);
   if (pieces > 0) shared_.push_back({std::move(source), number, *pieces});
   --suppliers_;
@@ -84,6 +85,7 @@ void PieceDealer::DealStream(Lock& lock, Source& stream, size_t number, Piece& p
   for (size_t index = 0; number < end_; ++index) {
     bool more = false;
     Unlocked(lock, [&] { more = stream.Read(index, piece); });
+    if (!more && count_) count_(number, index);
     if (!more) return;
     piece.source = number;
     piece.index = index;

@@ -18,8 +18,11 @@ class PieceDealer {
   // Several threads may call these at once.
   using Opener = std::function<std::unique_ptr<Source>(size_t)>;
   using Parse = std::function<void(const Piece&)>;
+  // Hears how many pieces a source has, as soon as that is known.
+  using Count = std::function<void(size_t source, size_t pieces)>;
 
-  PieceDealer(size_t sources, Opener open) : open_(std::move(open)), end_(sources) {}
+  PieceDealer(size_t sources, Opener open, Count count = nullptr)
+      : open_(std::move(open)), count_(std::move(count)), end_(sources) {}
 
   // Calls `parse` with piece after piece, until none is left or any thread has thrown.
   void Deal(const Parse& parse);
@@ -44,6 +47,7 @@ class PieceDealer {
   void DealStream(Lock& lock, Source& stream, size_t number, Piece& piece, const Parse& parse);
 
   Opener open_;
+  Count count_;
   std::mutex mutex_;
   std::condition_variable changed_;
   size_t next_source_ = 0;

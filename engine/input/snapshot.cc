@@ -105,19 +105,19 @@ bool AllLinesAreEqual(Text head) {
 // logrotate's copytruncate and renamecopy leave such a copy for a moment, and its copy for good.
 std::optional<Overlap> FindCopy(const InputFile& log, const InputFile& rotated,
                                 const FileOpener& open) {
-  const std::string& head = rotated.probed().head();
+  const std::string& head = rotated.probed().own.head();
   // Of a compressed file there is only the head to go by, and a header can fill that.
-  const pb::Format& format = rotated.probed().format();
+  const pb::Format& format = rotated.probed().contents->format;
   const bool head_says_little =
-      !rotated.probed().wrappings().empty() && (format.directives() || !format.header().empty());
-  if (head.empty() || head_says_little || !log.probed().head().starts_with(head) ||
+      !rotated.probed().own.wrappings().empty() && (format.directives() || !format.header().empty());
+  if (head.empty() || head_says_little || !log.probed().own.head().starts_with(head) ||
       log.pin() == nullptr || rotated.pin() == nullptr)
     return std::nullopt;
-  const File log_file = open(log.probed().path());
-  const File copy_file = open(rotated.probed().path());
-  const bool is_copying = MayBeWritten(copy_file) || log.probed().path().ends_with(".tmp");
+  const File log_file = open(log.path());
+  const File copy_file = open(rotated.path());
+  const bool is_copying = MayBeWritten(copy_file) || log.path().ends_with(".tmp");
   const uint64_t size = rotated.pin()->size();
-  if (rotated.probed().wrappings().empty()) {
+  if (rotated.probed().own.wrappings().empty()) {
     constexpr size_t kCompared = 256;
     const uint64_t from = size - std::min<uint64_t>(size, kCompared);
     std::array<std::array<char, kCompared>, 2> ends{};
@@ -127,13 +127,13 @@ std::optional<Overlap> FindCopy(const InputFile& log, const InputFile& rotated,
   }
   // Files that someone made alike on purpose were written at one time, and have not grown since.
   const bool has_grown =
-      rotated.probed().wrappings().empty() && size < log.pin()->size() && !AllLinesAreEqual(head);
+      rotated.probed().own.wrappings().empty() && size < log.pin()->size() && !AllLinesAreEqual(head);
   const bool made_later = AgeOf(log_file) - AgeOf(copy_file) > std::chrono::seconds(2);
   if (!is_copying && !has_grown && !made_later && !MayBeWritten(log_file)) return std::nullopt;
   return Overlap{
       fmt::format("{} starts with the same lines as {}, so they may be one log twice; leave "
                   "one out with --exclude",
-                  Printable(log.probed().path()), Printable(rotated.probed().path())),
+                  Printable(log.path()), Printable(rotated.path())),
       is_copying};
 }
 
@@ -176,9 +176,14 @@ class SnapshotTaker {
   std::optional<Overlap> Pin(const Listing& listing) {
     files_.clear();
     files_.resize(listing.size());
+    const std::vector<std::pair<size_t, size_t>> pairs = LogsAndRotated(listing);
+    std::vector<bool> needs_head(listing.size());
+    for (const auto& [log, rotated] : pairs) needs_head[log] = needs_head[rotated] = true;
     for (size_t i = 0; i < listing.size(); ++i) {
       const auto kept = kept_.find(listing[i].path);
-      if (kept != kept_.end() && (listing[i].is_pipe || kept->second.first == listing[i]))
+      if (kept == kept_.end() || (needs_head[i] && kept->second.second->probed().own.head().empty()))
+        continue;
+      if (listing[i].is_pipe || kept->second.first == listing[i])
         files_[i] = std::move(kept->second.second);
     }
     kept_.clear();
@@ -188,11 +193,12 @@ class SnapshotTaker {
       const std::string& path = listing[i].path;
       if (!files_[i])
         files_[i] = std::make_unique<InputFile>(path, request_.open(path), request_.detector,
-                                                request_.lists_fields);
+                                                request_.lists_fields, table_);
+      if (!needs_head[i]) files_[i]->ForgetHead();
       if (i >= request_.files_held) files_[i]->LetGo();
     });
     std::optional<Overlap> passing;
-    for (const auto& [log, rotated] : LogsAndRotated(listing)) {
+    for (const auto& [log, rotated] : pairs) {
       std::optional<Overlap> copy = FindCopy(*files_[log], *files_[rotated], request_.open);
       if (copy && !copy->is_written) return copy;
       if (copy) passing = std::move(copy);
@@ -211,6 +217,7 @@ class SnapshotTaker {
 
   const SnapshotRequest& request_;
   ThreadPool& pool_;
+  ProbeTable table_;
   InputFiles files_;
   // What the last round pinned. A large folder may gain a file faster than all can be probed.
   std::map<std::string, std::pair<InputPath, std::unique_ptr<InputFile>>> kept_;

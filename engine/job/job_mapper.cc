@@ -7,10 +7,10 @@
 
 namespace logmill {
 
-JobMapper::JobMapper(const pb::Job& job, Names& columns)
+JobMapper::JobMapper(const pb::Job& job, Names& columns, size_t sharers)
     : query_(job, columns),
       times_(query_, job.options().time_format()),
-      table_(query_.aggregates.line_shape(), job.seed()),
+      table_(query_.aggregates.line_shape(), job.seed(), sharers),
       seen_(query_.fields.size()) {}
 
 void JobMapper::Map(Batch& batch, const BatchReader& reader, const pb::Format& format,
@@ -139,7 +139,7 @@ void JobMapper::ForEachNumber(size_t input, const Scope& scope, LineLedger& ledg
   }
 }
 
-Partitions JobMapper::Finish(pb::Tally& tally) && {
+void JobMapper::FinishInto(Partitions& groups, pb::Tally& tally) && {
   // A query without keys has its one row even if no line passed the filter.
   if (query_.key_count() == 0 && has_records_) {
     Arena arena;
@@ -154,7 +154,7 @@ Partitions JobMapper::Finish(pb::Tally& tally) && {
     if (seen_[i] && !IndexOf(tally.fields_seen(), name)) tally.add_fields_seen(name);
   }
   times_.offsets().AddTo(tally);
-  return std::move(table_).Finish();
+  std::move(table_).FinishInto(groups);
 }
 
 }  // namespace logmill

@@ -10,7 +10,8 @@ namespace logmill {
 class JobMapper {
  public:
   // `columns` names the columns of a batch, and gains those that the job needs.
-  JobMapper(const pb::Job& job, Names& columns);
+  // `sharers` is the number of jobs that the thread maps at the same time.
+  JobMapper(const pb::Job& job, Names& columns, size_t sharers);
 
   void Map(Batch& batch, const BatchReader& reader, const pb::Format& format,
            const pb::Extent& extent, LineLedger& ledger);
@@ -19,8 +20,8 @@ class JobMapper {
     return std::ranges::count(query_.fields, field, &FieldUse::name) > 0;
   }
 
-  // Adds what it saw of fields and offsets to `tally`.
-  Partitions Finish(pb::Tally& tally) &&;
+  // Adds its groups to `groups`, and what it saw of fields and offsets to `tally`.
+  void FinishInto(Partitions& groups, pb::Tally& tally) &&;
 
  private:
   void CheckFields(const Batch& batch, const BatchReader& reader, LineLedger& ledger);

@@ -1,58 +1,27 @@
 #include "engine/job/map.h"
 
 #include <deque>
-#include <map>
 
 #include "common/error.h"
 #include "engine/input/piece_dealer.h"
+#include "engine/input/recording.h"
 #include "engine/job/job_mapper.h"
 #include "engine/job/line_validator.h"
+#include "engine/job/piece_tallies.h"
 #include "engine/job/tally.h"
 
 namespace logmill {
 namespace {
 
-// Puts the tallies of pieces, which end in any order, back in the order of the input.
-class PieceTallies {
- public:
-  explicit PieceTallies(size_t jobs) : jobs_(jobs) {}
-
-  void Add(const Piece& piece, std::vector<pb::FileTally> of_jobs) {
-    const std::lock_guard lock(mutex_);
-    OfSource& source = sources_[piece.source];
-    source.whole.resize(jobs_);
-    source.early.emplace(piece.index, std::move(of_jobs));
-    while (const auto next = source.early.extract(source.next)) {
-      for (size_t job = 0; job < jobs_; ++job) AppendTally(next.mapped()[job], source.whole[job]);
-      ++source.next;
-    }
-  }
-
-  void AppendTo(std::vector<MapOutput>& outputs) const {
-    for (const auto& [index, source] : sources_) {
-      for (size_t job = 0; job < jobs_; ++job) AppendTally(source.whole[job], outputs[job].tally);
-    }
-  }
-
- private:
-  struct OfSource {
-    std::vector<pb::Tally> whole;  // Of the pieces before `next`.
-    size_t next = 0;
-    std::map<size_t, std::vector<pb::FileTally>> early;
-  };
-
-  size_t jobs_;
-  std::mutex mutex_;
-  std::map<size_t, OfSource> sources_;
-};
+using Jobs = std::span<const pb::Job* const>;
 
 // All that one thread needs to map pieces.
 class Lane {
  public:
-  Lane(const pb::Task& task, MapCounters& counters)
-      : task_(task), counters_(counters), proxies_(task.jobs().at(0).options()) {
-    for (const pb::Job& job : task.jobs()) mappers_.emplace_back(job, columns_);
-    if (task.jobs(0).options().validate()) validator_.emplace(task.jobs(0), columns_);
+  Lane(const pb::Task& task, Jobs jobs, MapCounters& counters)
+      : task_(task), jobs_(jobs), counters_(counters), proxies_(jobs[0]->options()) {
+    for (const pb::Job* job : jobs) mappers_.emplace_back(*job, columns_, jobs.size());
+    if (jobs[0]->options().validate()) validator_.emplace(*jobs[0], columns_);
   }
 
   // Returns false if every job has met a line that fails it.
@@ -78,7 +47,7 @@ class Lane {
     for (size_t job = 0; job < mappers_.size(); ++job) {
       const pb::FileTally& tally = of_jobs.emplace_back(ledgers[job].tally());
       rejects_kept_[job] += tally.rejects_size();
-      const bool strict = task_.jobs(static_cast<int>(job)).options().strict();
+      const bool strict = jobs_[job]->options().strict();
       any_alive |= !tally.has_fault() && !(strict && tally.rejected() > 0);
     }
     counters_.bytes += piece.kept_size;
@@ -88,11 +57,11 @@ class Lane {
     return any_alive;
   }
 
-  void Finish(std::vector<MapOutput>& outputs) && {
+  void Finish(std::span<MapOutput> outputs) && {
     CloseReader();
     for (size_t job = 0; job < mappers_.size(); ++job) {
       if (mappers_[job].Uses("host")) AddForwarding(forwarding_, outputs[job].tally);
-      outputs[job].groups.Absorb(std::move(mappers_[job]).Finish(outputs[job].tally));
+      std::move(mappers_[job]).FinishInto(outputs[job].groups, outputs[job].tally);
     }
   }
 
@@ -113,6 +82,7 @@ class Lane {
   }
 
   const pb::Task& task_;
+  Jobs jobs_;
   MapCounters& counters_;
   const Proxies proxies_;
   pb::Tally forwarding_;
@@ -126,17 +96,14 @@ class Lane {
   std::vector<int> rejects_kept_;
 };
 
-}  // namespace
-
-std::vector<MapOutput> Map(const pb::Task& task, const ExtentOpener& open, ThreadPool& pool,
-                           MapCounters& counters, const std::stop_token& stop) {
-  PieceDealer dealer(static_cast<size_t>(task.extents_size()),
-                     [&](size_t index) { return open(task.extents(static_cast<int>(index))); });
+void MapOnce(const pb::Task& task, Jobs jobs, const PieceDealer::Opener& open, ThreadPool& pool,
+             MapCounters& counters, const std::stop_token& stop, std::span<MapOutput> outputs) {
+  PieceTallies tallies(task.extents(), jobs.size());
+  PieceDealer dealer(static_cast<size_t>(task.extents_size()), open,
+                     std::bind_front(&PieceTallies::NotePieceCount, &tallies));
   std::mutex mutex;
-  std::vector<MapOutput> outputs(static_cast<size_t>(task.jobs_size()));
-  PieceTallies tallies(outputs.size());
   pool.RunLanes([&] {
-    Lane lane(task, counters);
+    Lane lane(task, jobs, counters);
     dealer.Deal([&](const Piece& piece) {
       FailIfStopped(stop);
       if (!lane.MapPiece(piece, tallies)) dealer.StopAt(piece.source);
@@ -144,8 +111,33 @@ std::vector<MapOutput> Map(const pb::Task& task, const ExtentOpener& open, Threa
     const std::lock_guard lock(mutex);
     std::move(lane).Finish(outputs);
   });
+  MapOutput* output = outputs.data();
+  for (const pb::Tally& tally : std::move(tallies).Finish()) AppendTally(tally, (output++)->tally);
+}
 
-  tallies.AppendTo(outputs);
+}  // namespace
+
+std::vector<MapOutput> Map(const pb::Task& task, const ExtentOpener& open, ThreadPool& pool,
+                           MapCounters& counters, const std::stop_token& stop) {
+  const std::vector<const pb::Job*> jobs(task.jobs().pointer_begin(), task.jobs().pointer_end());
+  // If the jobs' tables do not all fit a thread's workspace, the input is read more than once.
+  const size_t at_once = std::max<size_t>(WorkspaceLimit() / GroupTable::kSmallestWorkspace, 1);
+  const std::vector<const pb::Format*> formats = FormatsOf(task.extents());
+  std::vector<std::unique_ptr<Recording>> recordings(jobs.size() > at_once ? formats.size() : 0);
+  const auto open_source = [&](size_t index) {
+    const pb::Extent extent = WithFormat(task.extents(static_cast<int>(index)), *formats[index]);
+    if (recordings.empty() || !IsPipe(extent)) return open(extent);
+    if (!recordings[index]) recordings[index] = std::make_unique<Recording>(*open(extent));
+    return recordings[index]->Play();
+  };
+
+  std::vector<MapOutput> outputs(jobs.size());
+  MapCounters repeated;
+  for (size_t first = 0; first < jobs.size(); first += at_once) {
+    const size_t count = std::min(at_once, jobs.size() - first);
+    MapOnce(task, Jobs(jobs).subspan(first, count), open_source, pool,
+            first == 0 ? counters : repeated, stop, std::span(outputs).subspan(first, count));
+  }
   return outputs;
 }
 

@@ -23,7 +23,7 @@ struct MapCounters {
   std::atomic<uint64_t> rejected = 0;
 };
 
-// Reads the extents of a map task once, on all threads. Returns an output for each of its jobs.
+// Reads the extents of a map task on all threads. Returns an output for each of its jobs.
 std::vector<MapOutput> Map(const pb::Task& task, const ExtentOpener& open, ThreadPool& pool,
                            MapCounters& counters, const std::stop_token& stop);
 

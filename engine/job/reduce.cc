@@ -8,7 +8,8 @@
 #include "engine/aggregate/keys.h"
 #include "engine/aggregate/portions.h"
 #include "engine/job/row_maker.h"
-#include "engine/rows/merge_runs.h"
+#include "engine/rows/row_spool.h"
+#include "engine/rows/top_rows.h"
 
 namespace logmill {
 namespace {
@@ -61,25 +62,6 @@ void AddToGroups(std::span<const Record> records, const Aggregates& aggregates, 
   }
 }
 
-// A merge holds a block of each run, so too many runs are first merged in lots.
-std::vector<StoredRun> Thin(std::vector<StoredRun> runs, ThreadPool& pool,
-                            const std::stop_token& stop) {
-  const size_t most = std::max(kPartitions, PortionLimit() / (2 << 10));
-  while (runs.size() > most) {
-    const auto count = static_cast<ptrdiff_t>(std::min(kPartitions, runs.size() - most + 1));
-    StoredRun merged;
-    const auto append = [&](std::span<const Text> rows, Text /*rendered*/) {
-      FailIfStopped(stop);
-      merged.Append(rows);
-      return true;
-    };
-    MergeRuns(ReadAll(std::span(runs).first(count)), {.render = nullptr, .take = append}, pool);
-    runs.erase(runs.begin(), runs.begin() + count);
-    runs.push_back(merged);
-  }
-  return runs;
-}
-
 }  // namespace
 
 bool NeedsRegroup(const pb::Job& job) { return !Query(job).aggregates.value_sets().empty(); }
@@ -130,32 +112,44 @@ Partitions Regroup(const pb::Job& job, Partitions pairs, ThreadPool& pool,
                      });
     }
     const std::lock_guard lock(mutex);
-    groups.Absorb(std::move(table).Finish());
+    std::move(table).FinishInto(groups);
   });
   return groups;
 }
 
-std::vector<StoredRun> Reduce(const pb::Job& job, Partitions groups, ThreadPool& pool,
-                              const std::stop_token& stop) {
+Reduced Reduce(const pb::Job& job, Partitions groups, ThreadPool& pool,
+               const std::stop_token& stop) {
   const Query query(job);
   PartitionCursor cursor(groups, stop);
   std::mutex mutex;
-  std::vector<StoredRun> runs;
+  Reduced reduced;
   const StateShape shape = query.aggregates.group_shape();
+  const uint64_t most = job.has_rows_shown() && !HasTopPerPeriod(job) ? RowsShown(job) : UINT64_MAX;
   pool.RunLanes([&] {
     GroupMerger merger(shape);
     RowMaker maker(query);
-    while (Partition* partition = cursor.Next()) {
-      ForEachPortion(std::move(*partition), shape.size(),
-                     [&](Partition& portion, const Partition& overflow) {
-                       FailIfStopped(stop);
-                       StoredRun run = maker.SortedRows(merger.Merge(portion), overflow);
-                       const std::lock_guard lock(mutex);
-                       runs.push_back(std::move(run));
-                     });
-    }
+    const auto make_run = [&](Partition& portion, const Partition& overflow) {
+      FailIfStopped(stop);
+      const std::span<const Text> rows = maker.SortedRows(merger.Merge(portion), overflow);
+      StoredRun run;
+      run.Append(rows.first(std::min<uint64_t>(rows.size(), most)));
+      const std::lock_guard lock(mutex);
+      reduced.runs.push_back(std::move(run));
+      reduced.rows += rows.size();
+    };
+    while (Partition* partition = cursor.Next())
+      ForEachPortion(std::move(*partition), shape.size(), make_run);
   });
-  return Thin(std::move(runs), pool, stop);
+  reduced.runs = MergeDown(std::move(reduced.runs), pool, stop);
+  if (!job.has_rows_shown()) return reduced;
+  StoredRun all;
+  const auto append = [&](std::span<const Text> rows) {
+    FailIfStopped(stop);
+    all.Append(rows);
+    return true;
+  };
+  MergeShownRows(job, ReadAll(reduced.runs), append, pool);
+  return {{all}, reduced.rows};
 }
 
 }  // namespace logmill

@@ -24,8 +24,12 @@ void ForEachMergedPortion(const pb::Job& job, Partitions output, ThreadPool& poo
 Partitions Regroup(const pb::Job& job, Partitions pairs, ThreadPool& pool,
                    const std::stop_token& stop);
 
-// Merges equal groups, and turns them into runs of finished rows, few enough to merge at once.
-std::vector<StoredRun> Reduce(const pb::Job& job, Partitions groups, ThreadPool& pool,
-                              const std::stop_token& stop);
+struct Reduced {
+  std::vector<StoredRun> runs;  // Few enough to merge at once.
+  uint64_t rows = 0;            // Also those that the job does not show, and the runs may lack.
+};
+
+// Merges equal groups, and turns them into finished rows.
+Reduced Reduce(const pb::Job& job, Partitions groups, ThreadPool& pool, const std::stop_token& stop);
 
 }  // namespace logmill

@@ -11,7 +11,7 @@ RowMaker::RowMaker(const Query& query)
       keys_(query.key_count()),
       cells_(codec_.columns()) {}
 
-StoredRun RowMaker::SortedRows(std::span<const Record> records, const Partition& overflow) {
+std::span<const Text> RowMaker::SortedRows(std::span<const Record> records, const Partition& overflow) {
   arena_.Clear();
   rows_.clear();
   RankedValues ranked(records.first(aggregates_.value_sets().empty() ? 0 : records.size()),
@@ -30,9 +30,7 @@ StoredRun RowMaker::SortedRows(std::span<const Record> records, const Partition&
     rows_.push_back(codec_.Encode(cells_.data(), arena_));
   }
   sorter_.Sort(rows_);
-  StoredRun run;
-  run.Append(rows_);
-  return run;
+  return rows_;
 }
 
 Cell RowMaker::ResultCell(const Aggregate& aggregate, std::optional<Decimal> result) {

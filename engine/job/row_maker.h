@@ -4,7 +4,6 @@
 #include "engine/job/ranked_values.h"
 #include "engine/rows/row_codec.h"
 #include "engine/rows/row_sorter.h"
-#include "engine/rows/run.h"
 
 namespace logmill {
 
@@ -14,7 +13,8 @@ class RowMaker {
   explicit RowMaker(const Query& query);
 
   // `records` are all of one portion, with one record for each group.
-  StoredRun SortedRows(std::span<const Record> records, const Partition& overflow);
+  // The rows last until the next call.
+  std::span<const Text> SortedRows(std::span<const Record> records, const Partition& overflow);
 
  private:
   Cell ResultCell(const Aggregate& aggregate, std::optional<Decimal> result);

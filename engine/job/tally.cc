@@ -12,14 +12,10 @@ namespace {
 
 constexpr uint64_t kRejectsForgiven = 10;
 
-void AddCounts(const pb::FileTally& more, pb::FileTally& sum) {
-  sum.set_bytes(sum.bytes() + more.bytes());
-  sum.set_lines(sum.lines() + more.lines());
-  sum.set_counted(sum.counted() + more.counted());
-  sum.set_filtered(sum.filtered() + more.filtered());
-  sum.set_rejected(sum.rejected() + more.rejected());
-  sum.set_messages(sum.messages() + more.messages());
-  sum.set_skipped(sum.skipped() + more.skipped());
+bool IsInWrongFormat(const pb::FileTally& file) {
+  const uint64_t read = file.counted() + file.filtered();
+  const bool mostly_rejected = file.rejected() > kRejectsForgiven && file.rejected() > read;
+  return !file.rejects().empty() && (mostly_rejected || read == 0);
 }
 
 [[noreturn]] void FailAtLine(Text path, const pb::BadLine& bad, Text why) {
@@ -50,9 +46,7 @@ std::string PathOf(const pb::FileTally& file, const pb::Job& job, const pb::Plan
 
 void CheckFormats(const pb::Tally& tally, const pb::Job& job, const pb::Plan& plan) {
   for (const pb::FileTally& file : tally.files()) {
-    const uint64_t read = file.counted() + file.filtered();
-    const bool mostly_rejected = file.rejected() > kRejectsForgiven && file.rejected() > read;
-    if (!file.rejects().empty() && (mostly_rejected || read == 0))
+    if (IsInWrongFormat(file))
       FailAsWrongFormat(PathOf(file, job, plan), file);
   }
 }
@@ -70,6 +64,18 @@ void CheckHasRequests(const pb::Tally& tally, const pb::Job& job, const pb::Plan
 }
 
 }  // namespace
+
+void AddCounts(const pb::FileTally& more, pb::FileTally& sum) {
+  sum.set_bytes(sum.bytes() + more.bytes());
+  sum.set_lines(sum.lines() + more.lines());
+  sum.set_counted(sum.counted() + more.counted());
+  sum.set_filtered(sum.filtered() + more.filtered());
+  sum.set_rejected(sum.rejected() + more.rejected());
+  sum.set_messages(sum.messages() + more.messages());
+  sum.set_skipped(sum.skipped() + more.skipped());
+}
+
+bool RefusesJob(const pb::FileTally& file) { return file.has_fault() || IsInWrongFormat(file); }
 
 void AppendTally(const pb::FileTally& next, pb::Tally& tally) {
   if (tally.files().empty() || tally.files().rbegin()->file() != next.file()) {

@@ -8,6 +8,12 @@
 namespace logmill {
 
 inline constexpr int kRejectsKept = 5;  // For each file.
+inline constexpr int kMostRejectsListed = 100;  // The most that any output lists.
+
+void AddCounts(const pb::FileTally& more, pb::FileTally& sum);
+
+// Whether this file, which is all there, leaves any job with no right answer.
+bool RefusesJob(const pb::FileTally& file);
 
 // Adds the lines that come next in the input, so that their line numbers become the file's.
 void AppendTally(const pb::FileTally& next, pb::Tally& tally);

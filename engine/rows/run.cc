@@ -1,6 +1,32 @@
 #include "engine/rows/run.h"
 
 namespace logmill {
+namespace {
+
+// A merge holds a block of each of hundreds of runs. This is just under a size that malloc has.
+constexpr size_t kBlockSize = 15 << 10;
+
+// A spilled page holds many blocks. This reads the whole rows of about one, from `offset` on.
+ByteBuffer ReadSpilledBlock(const Page& page, size_t offset) {
+  ByteBuffer block;
+  page.ReadPart(offset, kBlockSize, block);
+  const auto end_of_row = [&](size_t at) {
+    const auto first = static_cast<uint8_t>(block.text()[at]);
+    if (first < 0xFF) return at + 1 + first;
+    const bool has_length = at + kMaxLengthPrefix <= block.size();
+    return at + kMaxLengthPrefix + (has_length ? Load<uint32_t>(block.data() + at + 1) : 0);
+  };
+  if (end_of_row(0) > block.size()) {
+    page.ReadPart(offset + block.size(), end_of_row(0) - block.size(), block);
+    return block;
+  }
+  size_t whole = 0;
+  while (whole < block.size() && end_of_row(whole) <= block.size()) whole = end_of_row(whole);
+  block.Truncate(whole);
+  return block;
+}
+
+}  // namespace
 
 ByteBuffer PackBlock(std::span<const Text>& rows, size_t size) {
   size_t count = 0;
@@ -17,29 +43,26 @@ ByteBuffer PackBlock(std::span<const Text>& rows, size_t size) {
 }
 
 void StoredRun::Append(std::span<const Text> rows) {
-  // A merge holds a block of each of hundreds of runs. This is just under a size that malloc has.
-  constexpr size_t kBlockSize = 15 << 10;
-  rows_ += rows.size();
   while (!rows.empty()) {
-    Page& block = blocks_->emplace_back(PackBlock(rows, kBlockSize));
-    if (!MemoryIsAmple()) block.Spill();
+    ByteBuffer block = PackBlock(rows, kBlockSize);
+    largest_block_ = std::max(largest_block_, block.size());
+    MemoryIsAmple() ? static_cast<void>(blocks_->emplace_back(std::move(block)))
+                    : SpillInto(*blocks_, std::move(block));
   }
 }
 
 Run StoredRun::Read() const {
-  return [blocks = blocks_, next = size_t{0}]() mutable -> std::optional<ByteBuffer> {
-    if (next == blocks->size()) return std::nullopt;
-    const Page& block = (*blocks)[next++];
-    ByteBuffer bytes;
-    const Text text = block.Read(bytes);
-    return block.spilled() ? std::move(bytes) : ByteBuffer(text);
+  return [pages = blocks_, next = size_t{0}, offset = size_t{0}]() mutable -> std::optional<ByteBuffer> {
+    if (next == pages->size()) return std::nullopt;
+    const Page& page = (*pages)[next];
+    ByteBuffer block;
+    block = page.spilled() ? ReadSpilledBlock(page, offset) : ByteBuffer(page.Read(block));
+    if ((offset += block.size()) == page.size()) {
+      ++next;
+      offset = 0;
+    }
+    return block;
   };
-}
-
-uint64_t CountRows(std::span<const StoredRun> runs) {
-  uint64_t rows = 0;
-  for (const StoredRun& run : runs) rows += run.rows();
-  return rows;
 }
 
 std::vector<Run> ReadAll(std::span<const StoredRun> runs) {

@@ -23,17 +23,17 @@ class StoredRun {
  public:
   void Append(std::span<const Text> rows);
 
-  [[nodiscard]] uint64_t rows() const { return rows_; }
+  // About the most that a reader holds at once.
+  [[nodiscard]] size_t largest_block() const { return largest_block_; }
 
   // From the start. Any thread may read, and the run lasts as long as its readers do.
   [[nodiscard]] Run Read() const;
 
  private:
   std::shared_ptr<std::vector<Page>> blocks_ = std::make_shared<std::vector<Page>>();
-  uint64_t rows_ = 0;
+  size_t largest_block_ = 0;
 };
 
-uint64_t CountRows(std::span<const StoredRun> runs);
 std::vector<Run> ReadAll(std::span<const StoredRun> runs);
 
 // One run after another, for a reader that needs no order.

@@ -23,7 +23,9 @@ void ReadLines(const pb::Job& job, Text text) {
   GroupTable groups(lines.shape(), 0);
   std::vector<pb::MapAccount> accounts;
   lines.Read(text, groups, accounts);
-  ReduceToRows(job, std::move(groups).Finish(), /*honest=*/false);
+  Partitions all;
+  std::move(groups).FinishInto(all);
+  ReduceToRows(job, std::move(all), /*honest=*/false);
 }
 
 }  // namespace

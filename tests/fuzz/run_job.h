@@ -40,7 +40,7 @@ inline void ReduceToRows(const pb::Job& job, Partitions groups, bool honest = tr
   const RowCodec codec(Query(job).layout);
   std::vector<Text> cells(codec.columns());
   Arena arena;
-  for (const Run& run : ReadAll(Reduce(job, std::move(groups), pool, {}))) {
+  for (const Run& run : ReadAll(Reduce(job, std::move(groups), pool, {}).runs)) {
     while (const std::optional<ByteBuffer> block = run()) {
       Text previous;
       for (Text rest = block->text(); !rest.empty();) {

@@ -1,0 +1,1 @@
+logmill_library(store LINK common messages lib::sqlite)
