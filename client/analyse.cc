@@ -90,8 +90,10 @@ int GiveResult(const Command& command, Cluster& cluster) {
   Outcome outcome = Await(command.argument, cluster);
   pb::Plan& plan = *outcome.submission.mutable_plan();
   pb::JobOptions given = command.options;
-  if (const Names foreign = DropForeignOutputPaths(command.argument, plan); !foreign.empty() && given.output().empty()) {
-    Say(fmt::format("its own paths, such as {}, are used only on the account that submitted it; "
+  if (const Names foreign = DropForeignOutputPaths(command.argument, plan);
+      !foreign.empty() && given.output().empty()) {
+    Say(
+        fmt::format("its own paths, such as {}, are used only on the account that submitted it; "
                     "choose others with -o, --stats or --plot\n",
                     Printable(foreign[0])));
   }

@@ -167,7 +167,9 @@ Cluster::Connection& Cluster::connection() {
   return *(connection_ = std::make_unique<Connection>(master, tls_folder_, patient_));
 }
 
-void Cluster::OpenUpload(const pb::UploadId& upload) { connection().Ask(&Stub::OpenUpload, upload); }
+void Cluster::OpenUpload(const pb::UploadId& upload) {
+  connection().Ask(&Stub::OpenUpload, upload);
+}
 
 pb::UploadId Cluster::BeginPut() { return connection().Ask(&Stub::BeginPut, pb::Nothing()); }
 

@@ -61,7 +61,8 @@ int ListJobs(const Command& command, Cluster& cluster) {
   } while (command.all && page.next() != 0);
   PrintRows({{"id", false}, {"state", false}, {"command", false}, {"age", true}}, rows, style);
   if (!command.all && page.total() > rows.size())
-    Say(fmt::format("… the newest {} of {}; --all lists all\n", rows.size(), WithCommas(page.total())));
+    Say(fmt::format("… the newest {} of {}; --all lists all\n", rows.size(),
+                    WithCommas(page.total())));
   return 0;
 }
 

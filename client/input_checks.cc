@@ -65,7 +65,8 @@ std::vector<bool> LeaveOut(std::span<const SharedProbe> files, const pb::JobOpti
     left_out[i] = true;
   }
   if (!are_a_part && !files.empty() && std::ranges::count(left_out, false) == 0)
-    Fail(Failure::kBadInput, "{}: this is an error log, not an access log", ShownName(files[0].own));
+    Fail(Failure::kBadInput, "{}: this is an error log, not an access log",
+         ShownName(files[0].own));
   return left_out;
 }
 

@@ -162,7 +162,7 @@ class PlanMaker {
         });
     InputFiles local = TakeSnapshot({[&] { return ExpandInputs(reading); }, OpenInput, detector,
                                      needs_fields, FilesToHoldOpen(paths_.size())},
-std::move(paths), pool_);
+                                    std::move(paths), pool_);
     std::vector<SharedProbe> files;
     files.reserve(local.size());
     for (const std::unique_ptr<InputFile>& file : local) files.push_back(file->TakeProbed());
@@ -187,7 +187,8 @@ std::move(paths), pool_);
             "left the last line of {} for the next job, since it is still being written",
             ShownName(file)));
       if (!file.is_empty() &&
-          kinds_seen.emplace(files[i].contents.get(), file.recognised(), file.has_plain_size()).second)
+          kinds_seen.emplace(files[i].contents.get(), file.recognised(), file.has_plain_size())
+              .second)
         kinds.push_back(files[i].Whole());
       scan.add_files(static_cast<uint32_t>(files_.size()));
       AddFile(std::move(files[i]), std::move(local[i]), extents);

@@ -314,8 +314,8 @@ int ReduceLines(const Command& command, Cluster& cluster) {
   const Reduced reduced = Reduce(job, std::move(partials.groups), pool, {});
   submission.mutable_results(0)->set_rows(reduced.rows);
   submission.mutable_status()->add_jobs()->set_state(pb::SUCCEEDED);
-  return Deliver({submission, [&](int /*job*/) { return ReadAll(reduced.runs); }}, std::nullopt, cluster,
-                 pool);
+  return Deliver({submission, [&](int /*job*/) { return ReadAll(reduced.runs); }}, std::nullopt,
+                 cluster, pool);
 }
 
 }  // namespace logmill

@@ -138,8 +138,8 @@ std::vector<pb::StoredFile> VisibleFiles(const std::vector<StoreMatch>& matches)
   return files;
 }
 
-std::vector<SharedProbe> ProbeStore(const FormatDetector& detector, Cluster& cluster, ProbeTable& table,
-                                       ThreadPool& pool) {
+std::vector<SharedProbe> ProbeStore(const FormatDetector& detector, Cluster& cluster,
+                                    ProbeTable& table, ThreadPool& pool) {
   std::vector<pb::StoredFile> files;
   std::vector<InputPath> paths;
   std::set<std::string> seen;
@@ -154,8 +154,9 @@ std::vector<SharedProbe> ProbeStore(const FormatDetector& detector, Cluster& clu
   CheckNoTwins(paths);
   std::vector<SharedProbe> probed(files.size());
   if (!files.empty())
-    pool.ForEach(files.size(),
-                 [&](size_t i) { probed[i] = table.Share(ProbeStored(std::exchange(files[i], {}), detector, cluster)); });
+    pool.ForEach(files.size(), [&](size_t i) {
+      probed[i] = table.Share(ProbeStored(std::exchange(files[i], {}), detector, cluster));
+    });
   return probed;
 }
 

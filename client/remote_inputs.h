@@ -23,8 +23,8 @@ std::vector<StoreMatch> FindInStore(const std::string& typed, Cluster& cluster);
 std::vector<pb::StoredFile> VisibleFiles(const std::vector<StoreMatch>& matches);
 
 // Each probes the inputs of its kind among `reading.input`, and passes over the others.
-std::vector<SharedProbe> ProbeStore(const FormatDetector& detector, Cluster& cluster, ProbeTable& table,
-                                       ThreadPool& pool);
+std::vector<SharedProbe> ProbeStore(const FormatDetector& detector, Cluster& cluster,
+                                    ProbeTable& table, ThreadPool& pool);
 std::vector<pb::ProbedFile> ProbeWorkers(const pb::JobOptions& reading, Cluster& cluster);
 
 }  // namespace logmill

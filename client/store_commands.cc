@@ -118,8 +118,9 @@ int GetFiles(const Command& command, Cluster& cluster) {
     }
   }
   // _SUCCESS must not appear before the part that it vouches for, even after a power cut.
-  const bool has_success = !std::ranges::stable_partition(
-      copies, [](const auto& copy) { return copy.second.filename() != "_SUCCESS"; }).empty();
+  const bool has_success = !std::ranges::stable_partition(copies, [](const auto& copy) {
+                              return copy.second.filename() != "_SUCCESS";
+                            }).empty();
   for (const auto& [file, target] : copies) {
     MakeFolders(target.parent_path());
     Draft draft(target);

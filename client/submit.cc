@@ -16,7 +16,8 @@ void UploadFile(const pb::Extent& whole, InputFile& file, Upload& upload, OpenBl
   ForEachPiece(*file.Open(whole), [&](const Piece& piece) {
     if (piece.text.empty()) return true;
     const pb::BlockSpan span = upload.Add(piece.text, block);
-    if (std::exchange(format, piece.format) != piece.format || !Extend(*last->mutable_chunks(), span))
+    if (std::exchange(format, piece.format) != piece.format ||
+        !Extend(*last->mutable_chunks(), span))
       *(last = &extents.Add(whole, format))->mutable_chunks() = span;
     return true;
   });
@@ -47,8 +48,9 @@ void UploadAndSubmit(LocalPlan local, const std::string& command, Cluster& clust
     for (pb::Extent& extent : planned) {
       if (extent.has_format()) format = std::make_shared<pb::Format>(extent.format());
       InputFile* file = local.files[extent.file()].get();
-      file != nullptr ? UploadFile(WithFormat(std::move(extent), *format), *file, upload, block, extents)
-                      : static_cast<void>(extents.Add(std::move(extent), format));
+      file != nullptr
+          ? UploadFile(WithFormat(std::move(extent), *format), *file, upload, block, extents)
+          : static_cast<void>(extents.Add(std::move(extent), format));
     }
     upload.Send(block);
   }

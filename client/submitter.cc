@@ -74,8 +74,10 @@ std::vector<std::string> DropForeignOutputPaths(const std::string& submission, p
   };
   // The second job of `hits` goes to a folder, but is never printed along with the first.
   for (pb::Job& job : *plan.mutable_jobs())
-    redirect(*job.mutable_options(), plan.presentation().from_job_file() || job.options().from().empty());
-  if (plan.presentation().has_report()) redirect(*plan.mutable_presentation()->mutable_report(), true);
+    redirect(*job.mutable_options(),
+             plan.presentation().from_job_file() || job.options().from().empty());
+  if (plan.presentation().has_report())
+    redirect(*plan.mutable_presentation()->mutable_report(), true);
   ChangeOutputPaths(plan, [](const Path& /*path*/) { return Path(); });
   for (pb::Job& job : *plan.mutable_jobs()) {
     if (job.options().plot().empty()) job.mutable_options()->clear_chart();

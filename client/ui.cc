@@ -99,11 +99,14 @@ class Ui {
     const Outcome outcome = cluster_.OutcomeOf(submission);
     pb::Job whole = submission.plan().jobs(job);
     if (whole.is_scratch())
-      return {.status = 410, .body = "Its rows only fed other jobs of the report, and were not kept."};
+      return {.status = 410,
+              .body = "Its rows only fed other jobs of the report, and were not kept."};
     if (form == "first") return Json("{" + ResultJson(outcome, job, kRowsShown, pool_) + "}");
     if (form != "csv" && form != "tsv") return NotFound();
     if (!whole.options().has_top() && RowsShown(whole) < submission.results(job).rows())
-      return {.status = 410, .body = "A report keeps only the rows of its page. The page gives the command for all."};
+      return {
+          .status = 410,
+          .body = "A report keeps only the rows of its page. The page gives the command for all."};
     whole.mutable_options()->set_as(form);
     whole.mutable_options()->clear_separator();
     File file = File::Temporary(SpillFolder());

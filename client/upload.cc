@@ -103,8 +103,7 @@ void Upload::Send(OpenBlock& block) {
     oldest.get();
   }
   if (placed_bytes_ == 0) place_ = Place(options_.replicas, {});
-  placed_bytes_ =
-      placed_bytes_ + block.size >= run_size_ ? 0 : placed_bytes_ + block.size;
+  placed_bytes_ = placed_bytes_ + block.size >= run_size_ ? 0 : placed_bytes_ + block.size;
   std::shared_future<void> turn;
   if (block.size >= options_.block_size && in_flight_.size() >= kFullBlocksOnLink)
     turn = in_flight_[in_flight_.size() - kFullBlocksOnLink].left_here;

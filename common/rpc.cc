@@ -78,8 +78,8 @@ bool IsAnswered(const std::shared_ptr<grpc::Channel>& channel, Call& call) {
   grpc::ByteBuffer response;
   grpc::Status status;
   grpc::CompletionQueue queue;
-  const auto reader =
-      grpc::GenericStub(channel).PrepareUnaryCall(&call, "/grpc.health.v1.Health/Check", request, &queue);
+  const auto reader = grpc::GenericStub(channel).PrepareUnaryCall(
+      &call, "/grpc.health.v1.Health/Check", request, &queue);
   reader->StartCall();
   reader->Finish(&response, &status, nullptr);
   void* tag = nullptr;
@@ -101,13 +101,15 @@ const std::string& CheckedAddress(Text option, const std::string& address) {
 
 Channels::Channels(Credentials credentials) : credentials_(std::move(credentials)) { SetUpGrpc(); }
 
-std::shared_ptr<grpc::Channel> Channels::To(Role role, const std::string& address, Traffic traffic) {
+std::shared_ptr<grpc::Channel> Channels::To(Role role, const std::string& address,
+                                            Traffic traffic) {
   const std::lock_guard lock(mutex_);
   std::shared_ptr<grpc::Channel>& channel = channels_[{address, traffic}];
   // One that has failed would refuse calls until its next try, even if the peer is back.
   if (channel && channel->GetState(false) != GRPC_CHANNEL_TRANSIENT_FAILURE) return channel;
   grpc::ChannelArguments arguments;
-  SetSharedArguments(traffic == Traffic::kControl, [&](const char* name, int value) { arguments.SetInt(name, value); });
+  SetSharedArguments(traffic == Traffic::kControl,
+                     [&](const char* name, int value) { arguments.SetInt(name, value); });
   arguments.SetSslTargetNameOverride(RoleName(role));
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
   arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);
@@ -148,7 +150,8 @@ Server::Server(const std::string& listen, const Credentials& credentials,
 
   grpc::EnableDefaultHealthCheckService(true);
   grpc::ServerBuilder builder;
-  SetSharedArguments(/*pings_often=*/false, [&](const char* name, int value) { builder.AddChannelArgument(name, value); });
+  SetSharedArguments(/*pings_often=*/false,
+                     [&](const char* name, int value) { builder.AddChannelArgument(name, value); });
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);  // Or two daemons would share a port.
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PING_STRIKES, 0);
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
@@ -206,7 +209,8 @@ std::string Peer::Cause(const grpc::Status& status) const {
   const std::string message = status.error_message();
   if (status.error_code() == grpc::UNIMPLEMENTED)
     return "something else, or another version of logmill, listens there";
-  if (status.error_code() == grpc::DEADLINE_EXCEEDED || status.error_code() == grpc::CANCELLED) return "no answer";
+  if (status.error_code() == grpc::DEADLINE_EXCEEDED || status.error_code() == grpc::CANCELLED)
+    return "no answer";
   if (Contains(message, "Connection refused")) return "connection refused; is it running?";
   if (Contains(message, "failed to connect") && !Contains(message, "imeout") &&
       !Contains(message, "timed out")) {
@@ -258,8 +262,9 @@ grpc::Status Handle(grpc::ServerContext* context, std::initializer_list<Role> ca
 }
 
 bool CallerHas(const grpc::ServerContext* context, Role role) {
-  return std::ranges::count(context->auth_context()->FindPropertyValues(GRPC_X509_SAN_PROPERTY_NAME),
-                            RoleName(role)) > 0;
+  return std::ranges::count(
+             context->auth_context()->FindPropertyValues(GRPC_X509_SAN_PROPERTY_NAME),
+             RoleName(role)) > 0;
 }
 
 std::string CallerOf(const grpc::ServerContext* context) {

@@ -12,8 +12,8 @@
 namespace logmill {
 namespace {
 
-// A put's id is its origin and then its number, both in hexadecimal. In version 1 of the store an id
-// was random, and counts as an origin with no number.
+// A put's id is its origin and then its number, both in hexadecimal. In version 1 of the store an
+// id was random, and counts as an origin with no number.
 constexpr size_t kOriginDigits = 16;
 
 std::string Below(const std::string& path) { return path == "/" ? path : path + "/"; }
@@ -23,8 +23,8 @@ std::string Below(const std::string& path) { return path == "/" ? path : path + 
 }
 
 void CheckRecord(const pb::StoredFile& file, const std::string& upload) {
-  bool is_sound = file.path() == StorePathOf("store:" + file.path()) &&
-                  file.upload() == CheckedId(upload);
+  bool is_sound =
+      file.path() == StorePathOf("store:" + file.path()) && file.upload() == CheckedId(upload);
   // Removing the file would delete another's blocks.
   ForEachSpan(file, [&](const pb::BlockSpan& span) { is_sound &= span.upload() == upload; });
   if (!is_sound) Refuse(file.path(), "the record is malformed");

@@ -47,8 +47,8 @@ class Catalog {
 
   [[nodiscard]] bool IsNewerThan(const Catalog& other) const;
 
-  // Whether this knows every put that `older` does. That may have gone its own way: a master with no
-  // memory began anew with new workers, or went on after workers were forgotten.
+  // Whether this knows every put that `older` does. That may have gone its own way: a master with
+  // no memory began anew with new workers, or went on after workers were forgotten.
   [[nodiscard]] bool Supersedes(const Catalog& older) const;
 
   // Takes in the files and workers that only `older` knows. A file whose path is taken goes to

@@ -87,8 +87,8 @@ void CatalogLeader::HearOf(uint64_t term) {
 }
 
 void CatalogLeader::Campaign(uint64_t above) {
-  term_ = ((above >> kRandomBitsOfTerm) + 1) << kRandomBitsOfTerm |
-          random_ >> (64 - kRandomBitsOfTerm);
+  term_ =
+      ((above >> kRandomBitsOfTerm) + 1) << kRandomBitsOfTerm | random_ >> (64 - kRandomBitsOfTerm);
   leads_ = false;
   first_serial_ = ++serial_;
   for (auto& [name, follower] : followers_) Send(follower, {});
@@ -130,7 +130,9 @@ bool CatalogLeader::WouldBeElected(const Catalog& catalog, uint64_t serial) cons
 }
 
 void CatalogLeader::TryToTakeOver() {
-  const auto has_promised = [&](auto& entry) { return HasStored(entry.second.info, first_serial_); };
+  const auto has_promised = [&](auto& entry) {
+    return HasStored(entry.second.info, first_serial_);
+  };
   if (std::ranges::none_of(followers_, has_promised)) return;
   const Adoption best = BestCatalog();
   for (const Catalog* source : best.sources) {
@@ -242,7 +244,8 @@ std::set<std::string> CatalogLeader::AbsentVoters() const {
   std::set<std::string> absent;
   for (const Catalog* source : leads_ ? std::vector{&catalog_} : BestCatalog().sources) {
     for (const auto& [name, worker] : source->workers()) {
-      if (worker.vote() != pb::WorkerInfo::NONE && FollowerFor(worker) == nullptr && !IsGone(worker))
+      if (worker.vote() != pb::WorkerInfo::NONE && FollowerFor(worker) == nullptr &&
+          !IsGone(worker))
         absent.insert(name);
     }
   }

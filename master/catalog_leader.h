@@ -54,7 +54,8 @@ class CatalogLeader {
   std::string OpenPut();
   void Change(pb::CatalogChange change);
 
-  // Whether the catalog has every change that any master acknowledged before this one began to lead.
+  // Whether the catalog has every change that any master acknowledged before this one began to
+  // lead.
   [[nodiscard]] bool IsSure() const { return leads_ && durable_ >= first_serial_; }
   [[nodiscard]] bool CanChange() const;
   // Whether a change has been stored by as many workers as it takes to outlast this master.

@@ -7,7 +7,7 @@
 #include "common/ids.h"
 #include "common/rpc.h"
 #include "common/text.h"
-#include "engine/format/detect/detect.h"
+#include "master/resumption.h"
 
 namespace logmill {
 namespace {
@@ -30,40 +30,6 @@ pb::Order ForgetOrder(const std::string& submission) {
   pb::Order order;
   order.set_forget_submission(submission);
   return order;
-}
-
-void UpgradeFormats(pb::Plan& plan) {
-  for (pb::Scan& scan : *plan.mutable_scans()) {
-    if (scan.jobs().empty() || std::cmp_greater_equal(scan.jobs(0), plan.jobs_size())) continue;
-    const auto& sampled = plan.jobs(static_cast<int>(scan.jobs(0))).sampled_fields();
-    const Names fields(sampled.begin(), sampled.end());
-    for (pb::Extent& extent : *scan.mutable_extents()) {
-      if (extent.has_format()) UpgradeFormat(fields, *extent.mutable_format());
-    }
-  }
-}
-
-// Another version may have laid the same plan out as other tasks.
-void CheckPicks(const std::vector<pb::Pick>& picks, const StagePlan& stages) {
-  for (const pb::Pick& pick : picks) {
-    if (pick.stage() >= stages.specs.size() || pick.task() >= stages.specs[pick.stage()].tasks.size())
-      Fail(Failure::kBadInput, "its finished tasks are not those of its plan");
-  }
-}
-
-void MarkFailed(const std::string& cause, pb::Submission& submission) {
-  pb::Status& status = *submission.mutable_status();
-  status.set_state(pb::FAILED);
-  status.clear_jobs();
-  submission.clear_results();
-  for (const pb::Job& job : submission.plan().jobs()) {
-    pb::JobStatus& failed = *status.add_jobs();
-    failed.set_name(job.name());
-    failed.set_state(pb::FAILED);
-    failed.set_error(cause);
-    submission.add_results();
-  }
-  submission.mutable_plan()->clear_scans();
 }
 
 }  // namespace
@@ -90,10 +56,8 @@ Master::Master(const MasterOptions& options)
 void Master::Resume(pb::Submission submission) {
   const std::string id = submission.status().id();
   try {
-    UpgradeFormats(*submission.mutable_plan());
-    StagePlan stages = PlanStages(submission.plan());
     const std::vector<pb::Pick> picks = state_.PicksOf(id);
-    CheckPicks(picks, stages);
+    StagePlan stages = StagesToResume(*submission.mutable_plan(), picks);
     spdlog::info("submission {}: resumed, with {} done", id, Plural(picks.size(), "task"));
     store_.PinUpload(id);
     const std::chrono::seconds age(UnixSeconds() - submission.status().submitted_at());
@@ -294,7 +258,8 @@ std::vector<pb::WorkerInfo> Master::MissedWorkers() {
 
 void Master::NoteAllegiance(const std::string& worker, const pb::Allegiance& allegiance) {
   strand_.Run([&] {
-    if (allegiance.term() <= leader_.catalog().version().term() || allegiance.term() == leader_.latest().term)
+    if (allegiance.term() <= leader_.catalog().version().term() ||
+        allegiance.term() == leader_.latest().term)
       return;
     gate_.NoteDefector(worker, allegiance.master());
     leader_.HearOf(allegiance.term());
@@ -306,7 +271,7 @@ void Master::AdvanceCatalog() {
   try {
     leader_.Advance();
   } catch (const Error& error) {
-    LogOnce(fmt::format("cannot save the catalog: {}", error.what()));
+    log_.Problem(fmt::format("cannot save the catalog: {}", error.what()));
   }
   store_.CatchUp(Now());
   if (std::exchange(was_sure_, leader_.IsSure()) != leader_.IsSure()) {
@@ -316,10 +281,6 @@ void Master::AdvanceCatalog() {
   }
   if (std::exchange(announced_, leader_.latest().serial) != leader_.latest().serial)
     strand_.Announce(StoreGate::kTopic);
-}
-
-void Master::LogOnce(const std::string& problem) {
-  if (std::exchange(last_problem_, problem) != problem) spdlog::error("{}", problem);
 }
 
 pb::Orders Master::Heartbeat(const pb::Pulse& pulse, const std::string& holder) {
@@ -398,10 +359,9 @@ void Master::Collect(Metrics& metrics) {
     metrics.Add("workers", "Workers that the master knows.", "state",
                 {{"alive", alive}, {"lost", roster_.List().workers_size() - alive}});
     metrics.Add("submissions_running", "Submissions that have not ended.", coordinator_.running());
-    metrics.Add("submissions_total", "Submissions that have ended.", "state", submissions_ended_);
     metrics.Add("attempts_running", "Attempts at tasks that are running.",
                 coordinator_.scheduler().running().size());
-    metrics.Add("attempts_total", "Attempts that have ended.", "fate", attempts_ended_);
+    log_.Collect(metrics);
     metrics.Add("blocks_short", "Stored blocks with fewer live copies than were asked for.",
                 store_.replicas().CountShort(roster_));
     metrics.Add("store_readable", "1 if the master is sure of the store's catalog.",
@@ -417,11 +377,12 @@ void Master::Tick() {
   Apply(event::Tick{});
   try {
     RemoveOldResults(retention_, state_, results_);
-    for (; !unsaved_.empty(); unsaved_.erase(unsaved_.begin())) state_.Save(unsaved_.begin()->second);
+    for (; !unsaved_.empty(); unsaved_.erase(unsaved_.begin()))
+      state_.Save(unsaved_.begin()->second);
     store_.Tick(Now(), /*may_mend=*/roster_.AllAlive() || Now() - started_ >= kWorkerSilenceLimit);
     state_.RefillBallast();
   } catch (const std::exception& error) {
-    LogOnce(fmt::format("cannot clean up: {}", error.what()));
+    log_.Problem(fmt::format("cannot clean up: {}", error.what()));
   }
   AdvanceCatalog();
 }
@@ -432,7 +393,7 @@ void Master::Carry(Actions actions) {
   for (pb::Submission& submission : actions.ended)
     submission.mutable_status()->set_ended_at(UnixSeconds());
   Save(actions);
-  Log(actions);
+  log_.Record(actions);
   for (const std::string& name : actions.lost_workers) {
     roster_.MarkLost(name);
     leader_.Leave(name);
@@ -452,29 +413,11 @@ void Master::Carry(Actions actions) {
     strand_.Announce(kProgress);
 }
 
-void Master::Log(const Actions& actions) {
-  for (const std::string& name : actions.lost_workers) spdlog::warn("worker {} is lost", name);
-  for (const auto& [id, attempt] : actions.ended_attempts) {
-    const std::string& fate = pb::AttemptRecord::Fate_Name(attempt.fate());
-    ++attempts_ended_[fate];
-    spdlog::log(attempt.reason().empty() ? spdlog::level::info : spdlog::level::warn,
-                "submission {} task {} attempt {} on {}: {} after {} ms{}{}", id,
-                Printable(attempt.task()), attempt.id(), attempt.worker(), fate,
-                attempt.ended() - attempt.started(), attempt.reason().empty() ? "" : ": ",
-                Printable(attempt.reason()));
-  }
-  for (const pb::Submission& submission : actions.ended) {
-    const std::string& state = pb::State_Name(submission.status().state());
-    ++submissions_ended_[state];
-    spdlog::info("submission {}: {}", submission.status().id(), state);
-  }
-}
-
 void Master::Save(Actions& actions) {
   try {
     if (actions.picked) state_.Save(actions.picked->first, actions.picked->second);
   } catch (const Error& error) {  // After a restart, the task would merely run again.
-    LogOnce(fmt::format("cannot save a finished task: {}", error.what()));
+    log_.Problem(fmt::format("cannot save a finished task: {}", error.what()));
   }
   if (actions.picked) FaultPoint("master-saved-pick");
   for (pb::Submission& submission : actions.ended) SaveEnded(submission);
@@ -510,7 +453,8 @@ pb::Submission Master::Lookup(const std::string& id, bool whole) {
   if (unsaved_.contains(id)) return unsaved_.at(id);
   std::optional<pb::Submission> ended = state_.FindSubmission(id);
   if (!ended)
-    Fail(Failure::kBadInput, "there is no submission '{}', or it was removed or has expired; see: logmill jobs",
+    Fail(Failure::kBadInput,
+         "there is no submission '{}', or it was removed or has expired; see: logmill jobs",
          Excerpt(id, 40));
   return std::move(*ended);
 }

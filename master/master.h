@@ -2,8 +2,7 @@
 
 #include <atomic>
 
-#include "common/metrics.h"
-#include "master/coordinator.h"
+#include "master/event_log.h"
 #include "master/retention.h"
 #include "master/store_gate.h"
 #include "proto/worker.pb.h"
@@ -76,8 +75,6 @@ class Master {
   void Save(Actions& actions);
   void SaveEnded(pb::Submission& submission);
   void Address(pb::Task& task) const;
-  void Log(const Actions& actions);
-  void LogOnce(const std::string& problem);
   pb::Submission Lookup(const std::string& id, bool whole);
 
   const Instant started_;
@@ -92,12 +89,8 @@ class Master {
   StoreGate gate_;
   uint64_t announced_ = 0;  // The serial of the last change that the workers were woken for.
   bool was_sure_ = false;
-  std::string last_problem_;
+  EventLog log_;
   Coordinator coordinator_;
-  std::map<std::string, uint64_t> submissions_ended_ = {
-      {"SUCCEEDED", 0}, {"FAILED", 0}, {"CANCELLED", 0}};
-  std::map<std::string, uint64_t> attempts_ended_ = {
-      {"DONE", 0}, {"FAILED", 0}, {"LOST", 0}, {"STOPPED", 0}};
   Strand strand_;  // Last, so that it stops first.
 };
 

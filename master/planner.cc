@@ -61,7 +61,8 @@ std::vector<Split> CutIntoSplits(const pb::Scan& scan, uint64_t split_size) {
         room = split_size;
       }
       const uint64_t taken = can_cut ? std::min(left, room) : left;
-      pb::Extent& part = splits.back().emplace_back(splits.back().empty() ? WithFormat(extent, *format) : extent);
+      pb::Extent& part =
+          splits.back().emplace_back(splits.back().empty() ? WithFormat(extent, *format) : extent);
       if (can_cut) {
         part.mutable_local()->set_offset(extent.local().offset() + extent.local().length() - left);
         part.mutable_local()->set_length(taken);

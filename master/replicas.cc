@@ -29,7 +29,8 @@ std::vector<Replicas::Copy> Replicas::TakeUnwanted(const std::string& upload) {
        next != blocks_.end() && next->first.first == upload;) {
     const auto entry = next++;
     if (entry->second.wanted > 0) continue;
-    for (const std::string& holder : entry->second.holders) copies.push_back({holder, entry->first});
+    for (const std::string& holder : entry->second.holders)
+      copies.push_back({holder, entry->first});
     blocks_.erase(entry);
   }
   return copies;

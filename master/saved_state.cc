@@ -26,17 +26,17 @@ SavedState::SavedState(const Path& data_dir, const ResultStore& results, int64_t
     : database_(data_dir / kFileName), results_(results) {
   database_.BringTo(kVersion, [&](uint64_t found) {
     if (found == 0) CreateVersion1();
-    for (const std::string& id : database_.Run(
-             "SELECT id FROM submissions WHERE ended_at > 0 AND ended_at < ?", {expiry}))
+    for (const std::string& id :
+         database_.Run("SELECT id FROM submissions WHERE ended_at > 0 AND ended_at < ?", {expiry}))
       results_.Remove(id);
     UpgradeToVersion2();
   });
   submissions_ = database_.Number("SELECT count(*) FROM submissions");
   bytes_of_results_ = database_.Number("SELECT coalesce(sum(size), 0) FROM submissions");
   // A crash may have come between the last submission's ending and the trimming of its results.
-  for (const auto& last : database_.Select<pb::Submission>(
-           "SELECT record FROM submissions WHERE ended_at > 0"
-           " AND ended_at = (SELECT max(ended_at) FROM submissions)"))
+  for (const auto& last :
+       database_.Select<pb::Submission>("SELECT record FROM submissions WHERE ended_at > 0"
+                                        " AND ended_at = (SELECT max(ended_at) FROM submissions)"))
     results_.Trim(last);
   BeginEpoch(data_dir);
   RefillBallast();
@@ -134,7 +134,8 @@ void SavedState::Save(const std::string& submission, const pb::Pick& pick) {
 }
 
 std::optional<pb::Submission> SavedState::FindSubmission(const std::string& id) {
-  auto found = database_.Select<pb::Submission>("SELECT record FROM submissions WHERE id = ?", {id});
+  auto found =
+      database_.Select<pb::Submission>("SELECT record FROM submissions WHERE id = ?", {id});
   return found.empty() ? std::nullopt : std::optional(std::move(found[0]));
 }
 
@@ -166,7 +167,8 @@ std::vector<SavedState::Ended> SavedState::FirstToEnd(int64_t count) {
       "SELECT id, ended_at FROM submissions WHERE ended_at > 0 ORDER BY ended_at, arrival LIMIT ?",
       {count});
   std::vector<Ended> ended;
-  for (size_t i = 0; i < cells.size(); i += 2) ended.push_back({cells[i], std::stoll(cells[i + 1])});
+  for (size_t i = 0; i < cells.size(); i += 2)
+    ended.push_back({cells[i], std::stoll(cells[i + 1])});
   return ended;
 }
 

@@ -16,7 +16,8 @@ class SavedState {
     int64_t at;  // Unix seconds.
   };
 
-  // Starts a new epoch. The results that ended before `expiry` go first, since the disk may be full.
+  // Starts a new epoch. The results that ended before `expiry` go first, since the disk may be
+  // full.
   SavedState(const Path& data_dir, const ResultStore& results, int64_t expiry);
 
   // Copies the state of a master, which may be running, to a new file.

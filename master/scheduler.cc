@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "common/invariant.h"
+
 namespace logmill {
 namespace {
 
@@ -189,6 +191,7 @@ Attempt Scheduler::End(AttemptId id) {
   Attempt attempt = std::move(attempts_.extract(id).mapped());
   ++workers_.at(attempt.worker).free_slots;
   auto& running = submissions_.at(attempt.submission).running;
+  Invariant(running.contains(attempt.task), "the task of an attempt that ends was running");
   const auto first = running.lower_bound(attempt.task);
   running.erase(first->second == id ? first : std::next(first));
   return attempt;
@@ -282,6 +285,8 @@ bool Scheduler::StartOn(const std::string& name, Worker& worker) {
 }
 
 void Scheduler::Start(const std::string& submission, TaskId task, const std::string& worker) {
+  Invariant(workers_.at(worker).free_slots > 0, "a task starts only in a free slot");
+  Invariant(submissions_.at(submission).running.count(task) < 2, "a task has at most two attempts");
   const Attempt attempt{next_attempt_++, worker, submission, task, now_};
   attempts_.emplace(attempt.id, attempt);
   --workers_.at(worker).free_slots;

@@ -53,8 +53,8 @@ void StoreGate::Change(const std::function<void()>& work) {
     // The client then asks again, which is safe.
     if (leader_.CanChange() || leader_.latest().term != ticket.term)
       Fail(Failure::kUnavailable, "the workers have not yet stored the change");
-    Fail(Failure::kBadInput, "too few workers have stored the change, which may or may not last: {}",
-         WhyNotWritable());
+    Fail(Failure::kBadInput,
+         "too few workers have stored the change, which may or may not last: {}", WhyNotWritable());
   });
 }
 
@@ -79,10 +79,12 @@ std::string StoreGate::WhyNotWritable() const {
         absent.size() == 1 ? "it" : "them");
   }
   const pb::WorkerList list = roster_.List();
-  const bool has_keeper = std::ranges::any_of(
-      list.workers(), [](const auto& worker) { return worker.alive() && !worker.copy_id().empty(); });
-  return has_keeper ? "its catalog is not yet on the workers' disks; see their logs and the master's"
-                    : "no worker that keeps blocks has joined\n  start one without --no-store";
+  const bool has_keeper = std::ranges::any_of(list.workers(), [](const auto& worker) {
+    return worker.alive() && !worker.copy_id().empty();
+  });
+  return has_keeper
+             ? "its catalog is not yet on the workers' disks; see their logs and the master's"
+             : "no worker that keeps blocks has joined\n  start one without --no-store";
 }
 
 void StoreGate::Refuse() const {

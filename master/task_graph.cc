@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "common/invariant.h"
+
 namespace logmill {
 
 TaskGraph::TaskGraph(std::vector<StageSpec> specs) : stages_(specs.size()) {
@@ -43,6 +45,7 @@ bool TaskGraph::ready(size_t stage) const {
 
 void TaskGraph::Finish(TaskId id, TaskOutput output) {
   Stage& stage = stages_[id.stage];
+  Invariant(stage.done < stage.tasks.size(), "a stage that is complete finishes no more tasks");
   stage.tasks[id.task].output = std::move(output);
   stage.tasks[id.task].pending = false;
   stage.started = true;

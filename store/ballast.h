@@ -4,8 +4,8 @@
 
 namespace logmill {
 
-// A file that holds on to some of the disk. When other programs have filled the rest, a daemon gives
-// it up a slice at a time, and so can still start and record what it removes.
+// A file that holds on to some of the disk. When other programs have filled the rest, a daemon
+// gives it up a slice at a time, and so can still start and record what it removes.
 class Ballast {
  public:
   explicit Ballast(Path path) : path_(std::move(path)) {}

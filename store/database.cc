@@ -78,7 +78,8 @@ std::vector<std::string> Database::Run(const char* sql, Parameters parameters) {
   while ((status = sqlite3_step(statement)) == SQLITE_ROW) {
     for (int column = 0; column < sqlite3_column_count(statement); ++column) {
       const auto* bytes = static_cast<const char*>(sqlite3_column_blob(statement, column));
-      values.emplace_back(Text(bytes, static_cast<size_t>(sqlite3_column_bytes(statement, column))));
+      values.emplace_back(
+          Text(bytes, static_cast<size_t>(sqlite3_column_bytes(statement, column))));
     }
   }
   if (status != SQLITE_DONE) Check(status);

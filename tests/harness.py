@@ -1,11 +1,15 @@
 """Runs the real programs: the client, and clusters of daemons on loopback."""
 
+import contextlib
 import json
 import os
 import re
+import shutil
 import signal
 import subprocess
 import time
+import urllib.error
+import urllib.request
 from pathlib import Path
 
 import pytest
@@ -50,7 +54,9 @@ def real_log(name):
 
 def generated_log(path, shape, lines, keys):
     command = [BIN / "logmill-generate", shape, str(lines), str(keys), "7"]
-    return write(path, subprocess.check_output(command))
+    with write(path, "").open("wb") as file:
+        subprocess.run(command, stdout=file, check=True)
+    return Path(path)
 
 
 def line(url="/", host="192.0.2.1", time="05/Mar/2024:10:00:01 +0000", status=200, size=5, tail=""):
@@ -105,8 +111,22 @@ def counted(*arguments, **options):
     return rows, stats
 
 
-def peak_mebibytes(pid):
-    return int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) / 1024
+def mebibytes(pid, figure):
+    """VmHWM is a process's peak memory, and VmRSS what it has now."""
+    return int(re.search(rf"{figure}:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) / 1024
+
+
+def measured(*arguments, **options):
+    """The output and the peak memory in MiB."""
+    command = ["/usr/bin/time", "-f", "%M", BIN / "logmill", *arguments]
+    run = subprocess.run(command, capture_output=True, text=True, **options)
+    assert run.returncode == 0, run.stderr
+    return run.stdout, 0 if SANITIZED else int(run.stderr.split()[-1]) / 1024
+
+
+def disk_usage(folder):
+    # A file that vanishes meanwhile makes du complain, but it still gives the sum.
+    return int(subprocess.run(["du", "-sB1", folder], capture_output=True).stdout.split()[0])
 
 
 def eventually(check, seconds=15):
@@ -115,6 +135,24 @@ def eventually(check, seconds=15):
         assert time.monotonic() < deadline, "waited too long"
         time.sleep(0.02)
     return result
+
+
+@contextlib.contextmanager
+def page_of(cluster):
+    ui = cluster.start("ui")
+    try:
+        yield ui.stdout.readline().decode().strip()
+    finally:
+        ui.kill()
+        ui.communicate()
+
+
+def fetch(address, method="GET"):
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    try:
+        return direct.open(urllib.request.Request(address, method=method)).read().decode()
+    except urllib.error.HTTPError as error:
+        return error.code
 
 
 class Daemon:
@@ -127,15 +165,37 @@ class Daemon:
 
     def start(self):
         """Starts it, or starts it again at the same address."""
-        earlier = len(self.log.read_text()) if self.log.exists() else 0
-        with self.log.open("a") as log:
-            self.process = subprocess.Popen([*self.command, "--listen", self.address], stderr=log)
+        self.launch()
 
         def listening():
             assert self.process.poll() is None, self.log.read_text()
-            return re.search(r"listening on (\S+)", self.log.read_text()[earlier:])
+            return re.search(r"listening on (\S+)", self.latest_log())
 
         self.address = eventually(listening)[1]
+
+    def launch(self, **environment):
+        self.log_start = len(self.log.read_text()) if self.log.exists() else 0
+        command = [*self.command, "--listen", self.address]
+        with self.log.open("a") as log:
+            self.process = subprocess.Popen(command, stderr=log, env=os.environ | environment)
+
+    def latest_log(self):
+        """Since its last start."""
+        return self.log.read_text()[self.log_start :]
+
+    def restart_from(self, folder):
+        """Its disk is lost. It starts with a copy of that folder, or with an empty one."""
+        self.kill()
+        shutil.rmtree(self.folder)
+        if folder:
+            shutil.copytree(folder, self.folder)
+        self.start()
+
+    def follow(self, master):
+        """Starts this worker again, with another master's address."""
+        self.kill()
+        self.command[self.command.index("--master") + 1] = master.address
+        self.start()
 
     def is_idle(self):
         def ticks():
@@ -198,6 +258,22 @@ class Cluster:
             name: [path for path in worker.folder.glob(f"{kind}/*/*") if path.name.isdigit()]
             for name, worker in self.workers.items()
         }
+
+    def count_blocks(self):
+        return sum(map(len, self.blocks().values()))
+
+    def listing(self, *paths):
+        return {row["path"]: row for row in self.run("ls", *paths, "--as", "json").objects}
+
+    def stored_files(self):
+        """The content of each file at the top of the store, by its name."""
+        return {Path(path).name: self.run("cat", path).out for path in self.listing()}
+
+    def await_workers(self):
+        """After a master's start, until all have joined and it is sure of the catalog."""
+        eventually(lambda: "confirmed the catalog" in self.master.latest_log())
+        for name in self.workers:
+            self.await_state(name, "alive")
 
     def status(self, submission):
         return self.run("status", submission, "--as", "json").objects[0]

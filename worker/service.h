@@ -16,7 +16,11 @@ class WorkerService final : public pb::Worker::Service {
 
   WorkerService(BlockStore& blocks, const OwnLogs& logs, const ShuffleStore& shuffle,
                 Channels& channels, std::function<pb::Allegiance()> allegiance)
-      : blocks_(blocks), logs_(logs), shuffle_(shuffle), channels_(channels), allegiance_(std::move(allegiance)) {}
+      : blocks_(blocks),
+        logs_(logs),
+        shuffle_(shuffle),
+        channels_(channels),
+        allegiance_(std::move(allegiance)) {}
 
   grpc::Status WriteBlock(Context* context, grpc::ServerReader<pb::BlockChunk>* reader,
                           pb::Receipt*) override;
@@ -28,7 +32,8 @@ class WorkerService final : public pb::Worker::Service {
                      grpc::ServerWriter<pb::ProbedFile>* writer) override;
   grpc::Status Shuffle(Context* context, const pb::ShuffleRequest* request,
                        grpc::ServerWriter<pb::ShuffleChunk>* writer) override;
-  grpc::Status GetAllegiance(Context* context, const pb::Receipt*, pb::Allegiance* allegiance) override;
+  grpc::Status GetAllegiance(Context* context, const pb::Receipt*,
+                             pb::Allegiance* allegiance) override;
 
  private:
   BlockStore& blocks_;

@@ -127,7 +127,8 @@ class Worker::Agent {
 
   void BeginAnewIfWiped() {
     if (!catalog_.IsLost()) return;
-    spdlog::warn("{} has lost its files; joining again with what is left", Printable(options_.data_dir));
+    spdlog::warn("{} has lost its files; joining again with what is left",
+                 Printable(options_.data_dir));
     data_folder_.reset();
     data_folder_.emplace(ClaimDataFolder(options_.data_dir));
     blocks_.ForgetMissing();

@@ -134,7 +134,8 @@ Names LargestSeries(const ChartSource& source, const ResultShape& shape) {
     }
     return true;
   };
-  MergeRuns(std::move(by_label).Finish(source.pool), {.render = nullptr, .take = add_up}, source.pool);
+  MergeRuns(std::move(by_label).Finish(source.pool), {.render = nullptr, .take = add_up},
+            source.pool);
   close_current();
   Names names;
   for (const auto& [total, name] : largest) names.push_back(name);
@@ -168,7 +169,8 @@ class PeriodAxis {
   [[nodiscard]] double WidestStep() const {
     double step = HUGE_VAL;
     double previous = -HUGE_VAL;
-    for (const double start : sample_) step = std::min(step, start - std::exchange(previous, start));
+    for (const double start : sample_)
+      step = std::min(step, start - std::exchange(previous, start));
     return std::fmax(1.5 * step, Width() / LineThinner::kColumns);
   }
 

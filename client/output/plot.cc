@@ -79,10 +79,9 @@ void CheckPlotShape(const pb::Job& job) {
 void DrawPlot(const Outcome& outcome, int job, ThreadPool& pool) {
   const pb::Job& drawn = outcome.submission.plan().jobs(job);
   const uint64_t rows = outcome.submission.results(job).rows();
-  const Chart chart =
-      ChooseChart(drawn, rows)({drawn, rows, [&](const RowVisitor& visit) {
-                                  VisitResult(drawn, outcome.rows(job), pool, visit);
-                                }, pool});
+  const Chart chart = ChooseChart(drawn, rows)(
+      {drawn, rows,
+       [&](const RowVisitor& visit) { VisitResult(drawn, outcome.rows(job), pool, visit); }, pool});
   const bool is_svg = EndingOf(drawn.options()) == ".svg";
 
   const Draft folder(SpillFolder() / "plot");

@@ -58,8 +58,8 @@ void VisitResult(const pb::Job& job, std::vector<Run> runs, ThreadPool& pool,
                  const RowVisitor& visit) {
   const RowCodec codec(job.layout());
   MergeShownRows(
-      job, std::move(runs), [&](std::span<const Text> rows) { return ForEachRow(rows, codec, visit); },
-      pool);
+      job, std::move(runs),
+      [&](std::span<const Text> rows) { return ForEachRow(rows, codec, visit); }, pool);
 }
 
 std::optional<uint64_t> WriteResult(const pb::Job& job, std::vector<Run> runs, File& to,

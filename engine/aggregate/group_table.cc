@@ -26,7 +26,8 @@ constexpr size_t kSmallestSpill = 1 << 20;    // Bytes.
 GroupTable::GroupTable(StateShape shape, uint64_t seed, size_t sharers)
     : shape_(std::move(shape)),
       secret_(seed),
-      most_slots_(std::clamp(std::bit_floor(WorkspaceLimit() / sharers / 32), 4 * kFewestSlots, kMostSlots)),
+      most_slots_(std::clamp(std::bit_floor(WorkspaceLimit() / sharers / 32), 4 * kFewestSlots,
+                             kMostSlots)),
       cached_slots_(std::min(most_slots_, kCachedSlots)),
       smallest_spill_(std::clamp(WorkspaceLimit() / sharers, kSmallestWorkspace, kSmallestSpill)),
       next_compaction_(kFirstCompaction) {

@@ -35,12 +35,13 @@ Condition All(std::vector<Condition> conditions) {
 
 // Each condition is tried only on the rows that the earlier ones did not take.
 Condition Any(std::vector<Condition> conditions) {
-  return Not([conditions = std::move(conditions), met = Rows()](const Scope& scope, Rows& rest) mutable {
-    for (size_t i = 0; i < conditions.size() && !rest.empty(); ++i) {
-      conditions[i](scope, met = rest);
-      if (!met.empty()) RemoveRows(rest, met);
-    }
-  });
+  return Not(
+      [conditions = std::move(conditions), met = Rows()](const Scope& scope, Rows& rest) mutable {
+        for (size_t i = 0; i < conditions.size() && !rest.empty(); ++i) {
+          conditions[i](scope, met = rest);
+          if (!met.empty()) RemoveRows(rest, met);
+        }
+      });
 }
 
 // Times compare as text, so a constant must be spelled as they are.

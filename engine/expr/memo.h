@@ -26,8 +26,10 @@ class Memo {
   // The result lasts until the next call.
   template <typename Compute>
   const Result& Of(Text text, Compute compute) {
-    if (!std::exchange(has_begun_, true) && (place_ = TakePlaceForMemo())) entries_.resize(kEntries);
-    if (entries_.empty() || text.empty() || text.size() > kLongestKept) return unkept_ = compute(text);
+    if (!std::exchange(has_begun_, true) && (place_ = TakePlaceForMemo()))
+      entries_.resize(kEntries);
+    if (entries_.empty() || text.empty() || text.size() > kLongestKept)
+      return unkept_ = compute(text);
     Entry& entry = entries_[Checksum(text) % kEntries];
     if (entry.text != text) {
       entry.text = text;

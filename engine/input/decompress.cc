@@ -172,9 +172,10 @@ class Decompressor final : public ByteStream {
     const uint64_t most = codec_->Window();
     const uint64_t used = std::min(produced_ += produced, most);
     if (used > Reservation::Largest()) {
-      Refuse(fmt::format("has a window of {} MiB, which is more than half of --memory; give "
-                         "--memory {}M, or unpack the file into a pipe",
-                         most >> 20, 2 * ((most >> 20) + 1)));
+      Refuse(
+          fmt::format("has a window of {} MiB, which is more than half of --memory; give "
+                      "--memory {}M, or unpack the file into a pipe",
+                      most >> 20, 2 * ((most >> 20) + 1)));
     }
     if (window_) window_->Grow(used, most);
   }

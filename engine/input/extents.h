@@ -26,7 +26,9 @@ class ExtentAdder {
   std::shared_ptr<const pb::Format> last_;
 };
 
-inline bool IsPipe(const pb::Extent& extent) { return extent.has_local() && !extent.local().has_pin(); }
+inline bool IsPipe(const pb::Extent& extent) {
+  return extent.has_local() && !extent.local().has_pin();
+}
 
 inline bool LiesInItsFile(const pb::Extent& extent) {
   const pb::Extent::Local& local = extent.local();

@@ -114,11 +114,11 @@ InputFile::InputFile(const std::string& path, File file, const FormatDetector& d
       if (pinned.size() > kSampleSize) pinned.Append(pinned.size() - kSampleSize, kSampleSize, end);
       return end;
     };
-    probed = Probe(path, Unwrap(pinned.StreamFrom(local.first_line()), options), read_end,
-                    detector, lists_fields);
+    probed = Probe(path, Unwrap(pinned.StreamFrom(local.first_line()), options), read_end, detector,
+                   lists_fields);
     const bool is_text = probed.wrappings_size() == (IsInContainer(probed) ? 1 : 0);
     probed.set_unfinished(is_text && !probed.is_empty() && !probed.is_error_log() &&
-                           pinned.DropUnfinishedLine(IsWebLog(probed.format())));
+                          pinned.DropUnfinishedLine(IsWebLog(probed.format())));
     if (pinned.size() <= local.first_line()) probed.set_is_empty(true);
     pin_ = std::make_unique<pb::Pin>(*local.mutable_pin() = pinned.pin());
     if (probed.wrappings().empty()) probed.set_plain_size(pinned.size());

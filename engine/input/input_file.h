@@ -29,8 +29,8 @@ std::unique_ptr<Source> OpenPinned(const PinnedFile& file, const pb::Extent& ext
 class InputFile {
  public:
   // Throws an error that names the file.
-  InputFile(const std::string& path, File file, const FormatDetector& detector,
-            bool lists_fields, ProbeTable& table);
+  InputFile(const std::string& path, File file, const FormatDetector& detector, bool lists_fields,
+            ProbeTable& table);
 
   // Unless it is empty it has one extent, with a length if the file can be cut anywhere.
   [[nodiscard]] const SharedProbe& probed() const { return *probed_; }

@@ -20,7 +20,9 @@ SharedProbe ProbeTable::Share(pb::ProbedFile file) {
 
   const std::lock_guard lock(mutex_);
   std::shared_ptr<const SharedProbe::Contents>& contents = contents_[key];
-  if (!contents) contents = std::make_shared<SharedProbe::Contents>(SharedProbe::Contents{large.format(), large.sampled_fields()});
+  if (!contents)
+    contents = std::make_shared<SharedProbe::Contents>(
+        SharedProbe::Contents{large.format(), large.sampled_fields()});
   return {std::move(file), contents};
 }
 

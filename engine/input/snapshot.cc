@@ -108,8 +108,8 @@ std::optional<Overlap> FindCopy(const InputFile& log, const InputFile& rotated,
   const std::string& head = rotated.probed().own.head();
   // Of a compressed file there is only the head to go by, and a header can fill that.
   const pb::Format& format = rotated.probed().contents->format;
-  const bool head_says_little =
-      !rotated.probed().own.wrappings().empty() && (format.directives() || !format.header().empty());
+  const bool head_says_little = !rotated.probed().own.wrappings().empty() &&
+                                (format.directives() || !format.header().empty());
   if (head.empty() || head_says_little || !log.probed().own.head().starts_with(head) ||
       log.pin() == nullptr || rotated.pin() == nullptr)
     return std::nullopt;
@@ -126,8 +126,8 @@ std::optional<Overlap> FindCopy(const InputFile& log, const InputFile& rotated,
     if (ends[0] != ends[1] && !is_copying) return std::nullopt;
   }
   // Files that someone made alike on purpose were written at one time, and have not grown since.
-  const bool has_grown =
-      rotated.probed().own.wrappings().empty() && size < log.pin()->size() && !AllLinesAreEqual(head);
+  const bool has_grown = rotated.probed().own.wrappings().empty() && size < log.pin()->size() &&
+                         !AllLinesAreEqual(head);
   const bool made_later = AgeOf(log_file) - AgeOf(copy_file) > std::chrono::seconds(2);
   if (!is_copying && !has_grown && !made_later && !MayBeWritten(log_file)) return std::nullopt;
   return Overlap{
@@ -181,7 +181,8 @@ class SnapshotTaker {
     for (const auto& [log, rotated] : pairs) needs_head[log] = needs_head[rotated] = true;
     for (size_t i = 0; i < listing.size(); ++i) {
       const auto kept = kept_.find(listing[i].path);
-      if (kept == kept_.end() || (needs_head[i] && kept->second.second->probed().own.head().empty()))
+      if (kept == kept_.end() ||
+          (needs_head[i] && kept->second.second->probed().own.head().empty()))
         continue;
       if (listing[i].is_pipe || kept->second.first == listing[i])
         files_[i] = std::move(kept->second.second);

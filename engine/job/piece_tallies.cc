@@ -46,10 +46,12 @@ void PieceTallies::CloseLastFile(const pb::Extent& extent, OfJob& job) {
   constexpr int kFilesKeptApart = 100;
   auto& files = *job.tally.mutable_files();
   pb::FileTally& file = *files.rbegin();
-  const bool is_needed = (job.rejects < kMostRejectsListed && !file.rejects().empty()) ||
-                         (files.size() > 1 && RefusesJob(file) && !std::exchange(job.has_refusal, true));
+  const bool is_needed =
+      (job.rejects < kMostRejectsListed && !file.rejects().empty()) ||
+      (files.size() > 1 && RefusesJob(file) && !std::exchange(job.has_refusal, true));
   job.rejects += file.rejects_size();
-  if (is_needed || files.size() <= kFilesKeptApart || extent.sizing() == pb::Extent::UNSTATED) return;
+  if (is_needed || files.size() <= kFilesKeptApart || extent.sizing() == pb::Extent::UNSTATED)
+    return;
   file.clear_rejects();
   file.clear_fault();
   const auto [sum, is_new] =

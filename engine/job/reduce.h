@@ -30,6 +30,7 @@ struct Reduced {
 };
 
 // Merges equal groups, and turns them into finished rows.
-Reduced Reduce(const pb::Job& job, Partitions groups, ThreadPool& pool, const std::stop_token& stop);
+Reduced Reduce(const pb::Job& job, Partitions groups, ThreadPool& pool,
+               const std::stop_token& stop);
 
 }  // namespace logmill

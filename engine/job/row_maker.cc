@@ -11,7 +11,8 @@ RowMaker::RowMaker(const Query& query)
       keys_(query.key_count()),
       cells_(codec_.columns()) {}
 
-std::span<const Text> RowMaker::SortedRows(std::span<const Record> records, const Partition& overflow) {
+std::span<const Text> RowMaker::SortedRows(std::span<const Record> records,
+                                           const Partition& overflow) {
   arena_.Clear();
   rows_.clear();
   RankedValues ranked(records.first(aggregates_.value_sets().empty() ? 0 : records.size()),

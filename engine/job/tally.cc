@@ -46,8 +46,7 @@ std::string PathOf(const pb::FileTally& file, const pb::Job& job, const pb::Plan
 
 void CheckFormats(const pb::Tally& tally, const pb::Job& job, const pb::Plan& plan) {
   for (const pb::FileTally& file : tally.files()) {
-    if (IsInWrongFormat(file))
-      FailAsWrongFormat(PathOf(file, job, plan), file);
+    if (IsInWrongFormat(file)) FailAsWrongFormat(PathOf(file, job, plan), file);
   }
 }
 

@@ -7,7 +7,7 @@
 
 namespace logmill {
 
-inline constexpr int kRejectsKept = 5;  // For each file.
+inline constexpr int kRejectsKept = 5;          // For each file.
 inline constexpr int kMostRejectsListed = 100;  // The most that any output lists.
 
 void AddCounts(const pb::FileTally& more, pb::FileTally& sum);

@@ -52,7 +52,8 @@ void StoredRun::Append(std::span<const Text> rows) {
 }
 
 Run StoredRun::Read() const {
-  return [pages = blocks_, next = size_t{0}, offset = size_t{0}]() mutable -> std::optional<ByteBuffer> {
+  return [pages = blocks_, next = size_t{0},
+          offset = size_t{0}]() mutable -> std::optional<ByteBuffer> {
     if (next == pages->size()) return std::nullopt;
     const Page& page = (*pages)[next];
     ByteBuffer block;

@@ -1,32 +1,11 @@
-import contextlib
 import socket
-import urllib.error
-import urllib.request
 
 import pytest
 from selenium.webdriver import Keys
 
 import reference
 from browser import MARKUP
-from harness import SLOW_QUERY, Cluster, eventually, generated_log, line, refusal, write
-
-
-@contextlib.contextmanager
-def page_of(cluster):
-    ui = cluster.start("ui")
-    try:
-        yield ui.stdout.readline().decode().strip()
-    finally:
-        ui.kill()
-        ui.communicate()
-
-
-def fetch(address, method="GET"):
-    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    try:
-        return direct.open(urllib.request.Request(address, method=method)).read().decode()
-    except urllib.error.HTTPError as error:
-        return error.code
+from harness import SLOW_QUERY, Cluster, eventually, fetch, generated_log, line, page_of, refusal, write
 
 
 def test_only_the_token_lets_in_and_only_on_loopback(cluster):

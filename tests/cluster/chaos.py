@@ -5,6 +5,7 @@ Every result must equal the embedded one, and every acknowledged put must read b
 
 import os
 import random
+import shutil
 import signal
 import subprocess
 import sys
@@ -13,7 +14,7 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from harness import SLOW_QUERY, Cluster, Daemon, eventually, generated_log, logmill
+from harness import SLOW_QUERY, Cluster, Daemon, eventually, generated_log, logmill, refusal
 
 HOSTS = ["master", "w1", "w2", "w3"]
 SLOWLY = SLOW_QUERY[-2:]
@@ -24,6 +25,8 @@ QUESTIONS = [
     ["visits", *SLOWLY],
 ]
 FAULTS = ["kill", "kill master", "freeze", "freeze master", "partition", "corrupt", "drain"]
+# These also take the master's submissions, so the client of a job must submit it again.
+LOSSES = ["empty master", "earlier master", "second master"]
 
 
 def ip(words, host=None):
@@ -44,6 +47,7 @@ class Hosts(Cluster):
         ip("address add 10.77.0.100/24 dev hub")
         self.hosts = []
         super().__init__(folder, options=["--threads", "1"])
+        self.earlier_folder = None
 
     def daemon(self, program, name, options):
         host = subprocess.Popen(["unshare", "--net", "sleep", "infinity"])
@@ -69,7 +73,9 @@ class Hosts(Cluster):
         name = rng.choice(HOSTS[1:])
         victim = self.master if fault.endswith("master") else self.workers[name]
         outage = rng.choice([0, 0.3, 1, 1, 6.5])
-        if fault == "corrupt":
+        if fault in LOSSES:
+            self.lose_master(fault, name)
+        elif fault == "corrupt":
             of_input = sorted(self.blocks()[name], key=lambda block: -block.stat().st_size)[:20]
             for block in rng.sample(of_input, min(3, len(of_input))):
                 with block.open("r+b") as file:
@@ -86,6 +92,31 @@ class Hosts(Cluster):
             victim.stop() if fault == "drain" else victim.kill()
             time.sleep(min(outage, 1))
             victim.start()
+
+    def lose_master(self, fault, worker):
+        self.master.kill()
+        lost = Path(shutil.copytree(self.master.folder, self.folder / f"lost-{time.time()}"))
+        if fault == "second master":
+            self.let_old_master_return(lost, self.workers[worker])
+        else:
+            self.master.restart_from(self.earlier_folder if fault == "earlier master" else None)
+        self.earlier_folder = lost
+
+    def let_old_master_return(self, spare, worker):
+        """Its very folder comes back, after a new master has led, and it gets one worker."""
+        shutil.rmtree(spare)
+        self.master.folder.rename(spare)
+        self.master.start()
+        self.await_workers()
+        old = Daemon("logmill-master", spare, ["--tls", self.certs / "master"], "10.77.0.100")
+        try:
+            worker.follow(old)
+            flags = ["--master", old.address, *self.flags[2:]]
+            eventually(lambda: "\talive\t" in logmill("workers", *flags).text)
+            refusal("rm", "-r", "store:/in", *flags)
+        finally:
+            old.kill()
+        worker.follow(self.master)
 
     def recover(self, fault):
         """Two faults at once could take both copies of a block, so each must heal first."""
@@ -110,21 +141,26 @@ def is_damaged(block):
 
 def run_round(cluster, number, rng, log, answers):
     """Returns the fault, whether it met the job still running, and whether the put succeeded."""
-    fault, question = FAULTS[number % len(FAULTS)], rng.randrange(len(QUESTIONS))
-    job = cluster.start(
-        *QUESTIONS[question], *rng.choice([["store:/in"], [log, "--split-size", "200K"]])
-    )
+    faults = FAULTS + LOSSES
+    fault, question = faults[number % len(faults)], rng.randrange(len(QUESTIONS))
+    command = [*QUESTIONS[question], *rng.choice([["store:/in"], [log, "--split-size", "200K"]])]
+    earlier_jobs = len(cluster.run("jobs").rows)
+    job = cluster.start(*command)
     # A client that has yet to reach the master rightly gives up after three seconds.
-    eventually(lambda: len(cluster.run("jobs").rows) > number)
+    eventually(lambda: len(cluster.run("jobs").rows) > earlier_jobs)
     time.sleep(rng.random() * 0.35)
     put = cluster.start("put", "put.log", f"store:/puts/{number}", "--block-size", "20K")
     time.sleep(rng.random() * 0.1)
     mid_job = job.poll() is None
     cluster.strike(fault, rng)
     out, err = job.communicate(timeout=120)
-    assert (job.returncode, out) == (0, answers[question]), f"job {number}, {fault}: {err.decode()}"
     put.communicate(timeout=120)
     cluster.recover(fault)
+    if fault in LOSSES and job.returncode != 0:
+        assert b"there is no submission" in err, f"job {number}, {fault}: {err.decode()}"
+        job = cluster.start(*command)
+        out, err = job.communicate(timeout=120)
+    assert (job.returncode, out) == (0, answers[question]), f"job {number}, {fault}: {err.decode()}"
     return fault, mid_job, put.returncode == 0
 
 

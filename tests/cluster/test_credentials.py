@@ -92,6 +92,8 @@ def test_each_call_is_refused_to_every_other_role(method, cluster):
     )
     if method == "Worker/ReadBlock":
         allowed.add("workers/w2")
+    if method == "Worker/GetAllegiance":
+        allowed = {"master"}
     for holder in {"master", "client", "workers/w2"} - allowed:
         assert "may ask this" in refused(cluster, holder, method)
 
@@ -144,10 +146,8 @@ def test_a_worker_cannot_pose_as_another(tmp_path):
 
         # Being first is no claim to the name of a certificate.
         poser = pose("w2", "w3")
-        cluster.await_state("w3", "alive")
-        cluster.add_worker("w3")
-        eventually(lambda: cluster.roster()["w3"]["address"] == cluster.workers["w3"].address)
-        eventually(lambda: "belongs to the certificate of w3" in poser.log.read_text())
+        eventually(lambda: "belongs to a certificate made for it" in poser.log.read_text())
+        assert "w3" not in cluster.roster()
 
 
 def test_a_worker_cannot_answer_for_anothers_task(tmp_path, pb):
@@ -196,7 +196,10 @@ def test_malformed_messages_are_refused(cluster, pb):
         return pb.SubmitRequest(upload="ab", plan={"jobs": [job], "files": [{}], **fields})
 
     span = dict(upload="cd", count=1)
-    huge = dict(local=dict(length=1 << 60))
+    huge = dict(local=dict(length=1 << 60, pin=dict(size=1 << 60)))
+    outside = dict(local=dict(offset=100, length=1, pin=dict(size=50)))
+    (answer,) = call(cluster, "client", "MasterForClients/BeginPut")
+    put = pb.UploadId.FromString(answer).id
     for method, message, problem in [
         ("MasterForClients/Submit", pb.SubmitRequest(upload="../x"), "not an id"),
         ("MasterForClients/Submit", plan(), "has no input"),
@@ -212,10 +215,15 @@ def test_malformed_messages_are_refused(cluster, pb):
             plan(scans=[dict(jobs=[0], extents=[huge])], split_size=1),
             "at most",
         ),
+        (
+            "MasterForClients/Submit",
+            plan(scans=[dict(jobs=[0], extents=[outside])]),
+            "outside its file",
+        ),
         ("MasterForClients/ReadPart", pb.PartId(submission="../master.db"), "not an id"),
         (
             "MasterForClients/CommitFiles",
-            pb.FileCommit(upload="ab", files=[dict(path=b"/a", upload="ab", bytes=[span])]),
+            pb.FileCommit(upload=put, files=[dict(path=b"/a", upload=put, bytes=[span])]),
             "malformed",
         ),
         ("Worker/ReadBlock", pb.BlockSpan(upload="../../x"), None),

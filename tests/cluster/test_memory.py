@@ -1,11 +1,13 @@
-"""--memory holds for any number of groups, distinct values and rows."""
+"""--memory holds for any number of groups, values, rows, periods, threads and jobs."""
 
 import os
 import subprocess
+from pathlib import Path
 
 import pytest
 
-from harness import BIN, SANITIZED, Cluster, peak_mebibytes, refusal
+from cluster import memory_table
+from harness import SANITIZED, Cluster, line, logmill, measured, mebibytes, refusal, write
 
 GROUPS = 300_000 if SANITIZED else 3_000_000
 COLUMNS = ["--delimiter", " "]
@@ -22,14 +24,6 @@ def numbers(tmp_path_factory):
 
 def key(number):
     return f"/catalog/section/item-with-a-long-name-{number:08}.html"
-
-
-def measured(*arguments):
-    """The output and the peak memory in MiB."""
-    command = ["/usr/bin/time", "-f", "%M", BIN / "logmill", *arguments]
-    run = subprocess.run(command, capture_output=True, text=True)
-    assert run.returncode == 0, run.stderr
-    return run.stdout, 0 if SANITIZED else int(run.stderr.split()[-1]) / 1024
 
 
 def assert_every_key_once(output):
@@ -57,7 +51,7 @@ def test_on_workers(numbers, tmp_path):
         options = ["--url", "c0", "--memory", "128M", *cluster.flags]
         output, peak = measured("hits", numbers, *COLUMNS, *options)
         assert_every_key_once(output)
-        peaks = [peak_mebibytes(d.process.pid) for d in [cluster.master, *cluster.workers.values()]]
+        peaks = [mebibytes(d.process.pid, "VmHWM") for d in [cluster.master, *cluster.workers.values()]]
         assert SANITIZED or max(peak, *peaks) < 192
 
 
@@ -71,3 +65,26 @@ def test_a_worker_whose_disk_is_full_leaves_the_work_to_another(numbers, tmp_pat
 def test_no_place_to_spill(numbers, monkeypatch):
     monkeypatch.setenv("TMPDIR", "/nowhere")
     assert "/nowhere" in refusal("query", numbers, *COLUMNS, "--by", "c0", "--memory", "32M")
+
+
+@pytest.mark.skipif(SANITIZED, reason="a sanitizer has memory of its own")
+@pytest.mark.parametrize("job", memory_table.JOBS, ids=lambda job: job.__name__)
+def test_a_job_that_is_hard_on_memory(job):
+    with memory_table.scratch_folder():
+        assert job(1) < 128
+
+
+def test_a_window_that_does_not_fit_is_refused():
+    packed = subprocess.check_output(["zstd", "--long=30"], input=f"{line()}\n".encode())
+    message = refusal("hits", write("a.zst", packed), "--memory", "64M")
+    assert "a.zst" in message and "window of 1024 MiB" in message and "--memory" in message
+    assert logmill("hits", "a.zst", "--memory", "3G").rows == [("/", "1")]
+
+
+def test_more_jobs_than_fit_at_once_all_read_a_pipe():
+    job = '[jobs.j{0}]\ninput = "-"\nwhere = "bytes > {0}"\n'
+    write("jobs.toml", "".join(map(job.format, range(200))))
+    log = "".join(line(size=size) + "\n" for size in range(201))
+    assert logmill("run", "jobs.toml", "-o", "out", "--memory", "32M", input=log.encode()).out == b""
+    for number in range(200):
+        assert Path(f"out/j{number}/part-r-00000").read_text() == f"{200 - number}\n"

@@ -1,18 +1,12 @@
 import json
 import re
+import resource
 import socket
 import subprocess
-import urllib.request
 
-from harness import ROOT, Cluster, eventually, line, write
+from harness import ROOT, Cluster, eventually, fetch, line, write
 
 SERVERS = ROOT / "build/servers/usr/bin"
-
-
-def fetch(address):
-    return (
-        urllib.request.build_opener(urllib.request.ProxyHandler({})).open(address).read().decode()
-    )
 
 
 def listening_ports(daemon):
@@ -71,3 +65,15 @@ def test_prometheus_scrapes_both_daemons(tmp_path):
         finally:
             prometheus.kill()
             prometheus.wait()
+
+
+def test_a_daemon_out_of_descriptors_waits_for_one(tmp_path):
+    with Scraped(tmp_path, 0) as cluster:
+        master = cluster.master
+        host, port = re.search(r"metrics at http://(\S+):(\d+)/", master.log.read_text()).groups()
+        limits = resource.prlimit(master.process.pid, resource.RLIMIT_NOFILE)
+        resource.prlimit(master.process.pid, resource.RLIMIT_NOFILE, (3, limits[1]))
+        with socket.create_connection((host, port)):
+            assert master.is_idle()
+        resource.prlimit(master.process.pid, resource.RLIMIT_NOFILE, limits)
+        assert "logmill_build_info" in fetch(f"http://{host}:{port}/metrics")

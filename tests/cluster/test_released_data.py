@@ -42,6 +42,16 @@ def test_every_stored_file_is_listed_and_whole(upgraded):
         assert upgraded.run("cat", f"store:/logs/{log.name}").out == log.read_bytes()
 
 
+def test_the_store_outlives_the_master_from_its_first_opening(tmp_path):
+    for daemon in ("master", "w1", "w2"):
+        shutil.copytree(RELEASE / daemon, tmp_path / daemon)
+    with Cluster(tmp_path, workers=2) as cluster:
+        cluster.await_workers()
+        cluster.master.restart_from(None)
+        for log in LOGS.iterdir():
+            assert cluster.run("cat", f"store:/logs/{log.name}").out == log.read_bytes()
+
+
 def test_new_jobs_read_the_stored_files(upgraded, records):
     run = upgraded.run("hits", "store:/logs/access.log", "store:/logs/older.log.gz")
     assert run.rows == reference.ranked(Counter(record["url"] for record in records))

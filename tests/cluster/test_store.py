@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import reference
-from harness import BIN, Cluster, eventually, generated_log, line, logmill, refusal, write
+from harness import Cluster, eventually, generated_log, line, logmill, refusal, write
 
 TEXT = "".join(line(f"/{i % 7}é") + "\n" for i in range(300))
 W3C = "#Fields: c-ip cs-uri-stem\n" + "::1 /a\n" * 99 + "#Fields: cs-uri-stem\n" + "/b\n" * 99
@@ -29,14 +29,6 @@ FILES = {
     "csv": ("url,note\n" + '/a,"two\nlines"\n' * 99, ["--format", "csv"]),
     "docker": ([json.dumps(entry, separators=(",", ":")) for entry in DOCKER] * 99, []),
 }
-
-
-def listing(cluster, *paths):
-    return {row["path"]: row for row in cluster.run("ls", *paths, "--as", "json").objects}
-
-
-def copies(cluster):
-    return sum(map(len, cluster.blocks().values()))
 
 
 def corrupt(path):
@@ -77,16 +69,16 @@ def test_a_compressed_file_runs_in_parallel(cluster, folder):
 def test_put_ls_get_and_rm(cluster, folder):
     binary = random.Random(1).randbytes(700_000)
     write("logs/a.log", TEXT), write("logs/deep/b.bin", binary), write("c.log", "c")
-    before = copies(cluster)
+    before = cluster.count_blocks()
     cluster.run("put", "logs", "c.log", folder)
     cluster.run("put", "-", f"{folder}/piped", "--replicas", 3, input=b"piped")
-    rows = listing(cluster, folder)
+    rows = cluster.listing(folder)
     assert {path: (row["bytes"], row["replicas"]) for path, row in rows.items()} == {
         f"{folder}/c.log": (1, 2),
         f"{folder}/logs/": (len(TEXT.encode()) + len(binary), 2),
         f"{folder}/piped": (5, 3),
     }
-    assert list(listing(cluster, f"{folder}/*/*.log")) == [f"{folder}/logs/a.log"]
+    assert list(cluster.listing(f"{folder}/*/*.log")) == [f"{folder}/logs/a.log"]
     assert "format: common" in cluster.run("inspect", f"{folder}/logs/a.log").text
 
     cluster.run("get", f"{folder}/logs", "copy")
@@ -101,20 +93,20 @@ def test_put_ls_get_and_rm(cluster, folder):
     assert "-r removes it" in refusal("rm", folder, *cluster.flags)
     cluster.run("rm", "-r", folder)
     assert "no such file" in refusal("hits", folder, *cluster.flags)
-    eventually(lambda: copies(cluster) == before)
+    eventually(lambda: cluster.count_blocks() == before)
 
 
 def test_a_put_is_all_or_nothing(cluster, folder):
-    before = copies(cluster)
+    before = cluster.count_blocks()
     write("in/a.log", TEXT * 50), write("in/b.gz", gzip.compress(TEXT.encode())[:-9])
     assert "b.gz" in refusal("put", "in", folder, "--block-size", "10K", *cluster.flags)
     assert "no such file" in refusal("ls", folder, *cluster.flags)
-    eventually(lambda: copies(cluster) == before and not any(cluster.blocks("uploads").values()))
+    eventually(lambda: cluster.count_blocks() == before and not any(cluster.blocks("uploads").values()))
 
 
 def test_an_output_folder_in_the_store(cluster, folder):
     cluster.run("hits", write("a.log", [line()]), "-o", f"{folder}/out")
-    names = [path.removeprefix(folder) for path in listing(cluster, f"{folder}/out")]
+    names = [path.removeprefix(folder) for path in cluster.listing(f"{folder}/out")]
     assert names == [
         f"/out/{n}" for n in "_SUCCESS freqdist.gp freqdist.png out2/ part-r-00000".split()
     ]
@@ -127,7 +119,7 @@ def test_lost_and_corrupt_replicas_are_mended(tmp_path):
     expected = reference.hits(generated_log("a.log", "common", 10_000, 500))
     with Cluster(tmp_path) as cluster:
         cluster.run("put", "a.log", "store:/", "--block-size", "200K")
-        whole = copies(cluster)
+        whole = cluster.count_blocks()
         for path in cluster.blocks()["w1"]:
             corrupt(path)
         assert cluster.run("hits", "store:/a.log").rows == expected
@@ -158,35 +150,7 @@ def test_the_loss_of_every_replica_names_the_file(tmp_path):
         for command in (["hits", "store:/a.log"], ["get", "store:/a.log", "copy"]):
             assert "store:/a.log: every copy" in refusal(*command, *cluster.flags)
         assert not Path("copy").exists()
-        eventually(lambda: listing(cluster)["store:/a.log"]["replicas"] == 0)
-
-
-def test_a_master_with_an_empty_or_older_folder_deletes_nothing(tmp_path):
-    with Cluster(tmp_path, workers=2) as cluster:
-        master = cluster.master
-
-        def restart_from(backup):
-            master.kill()
-            shutil.rmtree(master.folder)
-            if backup:
-                write(master.folder / "master.db", Path(backup).read_bytes())
-            master.start()
-            for name in cluster.workers:
-                cluster.await_state(name, "alive")
-            assert cluster.run("hits", "old.log").rows  # The workers have had all their orders.
-
-        for name in ("old", "new"):
-            cluster.run("put", write(f"{name}.log", TEXT), "store:/")
-            backup = [BIN / "logmill-master", "--data-dir", master.folder, "--backup", f"{name}.db"]
-            subprocess.run(backup, check=True)
-        blocks = cluster.blocks()
-
-        restart_from(None)
-        assert (listing(cluster), cluster.blocks()) == ({}, blocks)
-        restart_from("old.db")
-        assert (list(listing(cluster)), cluster.blocks()) == (["store:/old.log"], blocks)
-        restart_from("new.db")
-        assert cluster.run("cat", "store:/new.log").text == TEXT
+        eventually(lambda: cluster.listing()["store:/a.log"]["replicas"] == 0)
 
 
 def test_a_worker_that_was_away_learns_of_a_removal(tmp_path):
@@ -197,7 +161,7 @@ def test_a_worker_that_was_away_learns_of_a_removal(tmp_path):
         cluster.master.kill()
         cluster.master.start()
         cluster.workers["w2"].start()
-        eventually(lambda: copies(cluster) == 0)
+        eventually(lambda: cluster.count_blocks() == 0)
 
 
 def test_a_guest_keeps_blocks_off_its_host(tmp_path):
@@ -219,3 +183,21 @@ def test_the_blocks_of_a_client_that_crashed_are_removed(tmp_path):
         cluster.master.kill()
         cluster.master.start()
         eventually(lambda: not cluster.blocks("uploads")["w1"], seconds=60)
+
+
+def test_a_running_worker_whose_folder_is_wiped_is_filled_again(tmp_path):
+    expected = reference.hits(generated_log("a.log", "common", 10_000, 500))
+    with Cluster(tmp_path) as cluster:
+        cluster.run("put", "a.log", "store:/", "--block-size", "100K")
+        whole = cluster.count_blocks()
+        shutil.rmtree(cluster.workers["w1"].folder)
+        assert cluster.run("hits", "store:/a.log").rows == expected
+        eventually(lambda: cluster.count_blocks() == whole)
+        cluster.workers["w2"].kill()
+        assert cluster.run("cat", "store:/a.log").out == Path("a.log").read_bytes()
+
+
+def test_a_local_file_and_only_guests(tmp_path):
+    with Cluster(tmp_path, workers=1, options=["--no-store"]) as cluster:
+        message = refusal("hits", write("a.log", TEXT), *cluster.flags)
+        assert "all run with --no-store" in message and "LOGMILL_MASTER" in message

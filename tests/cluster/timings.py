@@ -1,4 +1,4 @@
-"""Measures the cluster: its overhead, scaling and traffic, what a failure adds, and spilling."""
+"""Measures the cluster: its overhead, scaling and traffic, what a failure adds, and its memory."""
 
 import json
 import os
@@ -10,8 +10,9 @@ import tempfile
 import time
 from pathlib import Path
 
+from cluster import memory_table, soak
 from cluster.chaos import Hosts, inside, ip, require_own_network
-from harness import BIN, SLOW_QUERY, Cluster, eventually, generated_log
+from harness import BIN, SLOW_QUERY, Cluster, eventually, fetch, generated_log, page_of
 from measure import print_row, run_once
 from workloads import WORKLOADS
 
@@ -174,6 +175,45 @@ def spilling():
         print_row(f"{groups:,}", cost.time, f"{cost.mebibytes:.0f} MiB")
 
 
+def memory():
+    print()
+    print_row("Job", "Peak", "At ten times the size", heading=True)
+    for job in memory_table.JOBS:
+        peaks = []
+        for scale in (1, 10):
+            with memory_table.scratch_folder():
+                peaks.append(f"{job(scale):.0f} MiB")
+        print_row(job.__doc__, *peaks)
+
+
+def wear():
+    def page_seconds():
+        start = time.perf_counter()
+        assert "submissions" in fetch(f"{page}cluster")
+        return time.perf_counter() - start
+
+    def report(title):
+        times = *typical(["jobs", *cluster.flags]), min(page_seconds() for _ in range(RUNS))
+        now = soak.footprints(cluster)
+        cells = [
+            f"{d.mebibytes:.0f} MiB, {d.descriptors} descriptors, {d.folder_bytes / soak.MIB:.0f} MiB"
+            for d in (now["master"], now["w1"])
+        ]
+        print_row(title, *cells, *milliseconds(*times))
+        return now
+
+    print()
+    print_row("After", "The master", "A worker", "`jobs`", "The page", heading=True)
+    budget = 100 * soak.MIB
+    options = ["--results-size", str(budget)]
+    with Cluster(Path("wear").absolute(), 3, [], options) as cluster, page_of(cluster) as page:
+        soak.use(cluster, 2000)
+        before = report("2,000")
+        soak.use(cluster, 18_000)
+        soak.await_bounds(cluster, before, budget)
+        report("20,000")
+
+
 def scheduler():
     print(flush=True)
     subprocess.run([BIN / "logmill-simulate", "scale", "1000", "1000000"], check=True)
@@ -185,6 +225,6 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         Path("logs").mkdir()
-        for part in (overhead, scaling, network, recovery, spilling, scheduler):
+        for part in (overhead, scaling, network, recovery, spilling, memory, wear, scheduler):
             if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
                 part()

@@ -4,15 +4,17 @@ The tests are the steps of one story, so they share the hosts and go in order.
 """
 
 import os
+import random
 import shutil
 import subprocess
+import time
 from types import SimpleNamespace
 
 import pytest
 
 import reference
 from deploy.hosts import ADDRESSES, Host, join, own_cgroup
-from harness import COOKIES, ROOT, generated_log, logmill, write
+from harness import COOKIES, ROOT, eventually, generated_log, logmill, write
 
 SYSTEMS = {
     "desk": ["ID=debian"],
@@ -27,6 +29,7 @@ CLUSTER = [
     "worker admin@vm2 /var/log/web '/srv/my logs'",
     "worker vm3:7171",
 ]
+BARE = ["master vm1", "worker vm1", "worker admin@vm2", "worker vm3:7171"]
 RECIPES = [
     ("common", ["hits"]),
     ("pipes", ["words", "--delimiter", "|"]),
@@ -56,7 +59,18 @@ def site(tmp_path_factory):
             "cp /etc/ssh/key .ssh/id_ed25519 && echo StrictHostKeyChecking accept-new >.ssh/config"
         )
         shutil.copytree(ROOT / "build/packages", desk.root / "root/packages")
-        yield SimpleNamespace(**hosts)
+
+        def replace(name):
+            """The host goes with its disk, and a bare one takes its name."""
+            hosts[name].shut_down()
+            desk.try_to(f"ip link delete {name}-port")
+            hosts[name] = Host(folder, name, SYSTEMS[name], key)
+            hosts[name].await_boot()
+            join(desk, hosts[name])
+            setattr(site, name, hosts[name])
+
+        site = SimpleNamespace(**hosts, replace=replace)
+        yield site
     finally:
         for host in hosts.values():
             host.shut_down()
@@ -95,11 +109,15 @@ def test_what_is_wrong_with_a_host_is_named_before_anything_is_installed(site):
     assert not (site.vm2.root / "usr/bin/logmill").exists()
 
 
-def test_an_unreadable_folder_is_named_with_the_command_that_mends_it(site):
+def test_an_unreadable_folder_is_named_where_the_kernel_gives_no_capability(site):
     for host, keys in [(site.vm1, 30), (site.vm2, 50)]:
         generated_log(host.root / "var/log/web/access.log", "common", 1000, keys)
+        host.run("chmod 700 /var/log /var/log/web && chmod 600 /var/log/web/*")
     site.vm2.run("mkdir '/srv/my logs'")
-    site.vm2.run("chmod 700 /var/log /var/log/web && chmod 600 /var/log/web/*")
+    write(
+        site.vm2.root / "etc/systemd/system/logmill-worker.service.d/old-kernel.conf",
+        ["[Service]", "AmbientCapabilities="],
+    )
     message = deploy(site, "up", status=1)
     assert (
         "vm2: the user logmill cannot read /var/log/web" in message
@@ -186,6 +204,66 @@ def test_status_logs_and_down(site):
     assert deploy(site, "status", status=1).count(" inactive ") == 4
     deploy(site, "up")
     site.desk.run("logmill cat store:/in/0.log | cmp - 0.log")
+
+
+def change_store(site, files, rng):
+    for _ in range(6):
+        name = str(rng.randrange(8))
+        if name in files and rng.random() < 0.5:
+            site.desk.run(f"logmill rm store:/random/{name}")
+            del files[name]
+        else:
+            files[name] = rng.randbytes(rng.randrange(200_000)).hex()
+            write(site.desk.root / "root" / name, files[name])
+            site.desk.run(f"logmill put {name} store:/random --block-size 50K --force")
+
+
+def assert_store_holds(site, files):
+    rows = [row.split("\t") for row in site.desk.run("logmill ls store:/random").splitlines()]
+    assert {row[0]: site.desk.run(f"logmill cat {row[0]}") for row in rows} == {
+        f"store:/random/{name}": content for name, content in files.items()
+    }
+    site.desk.run("logmill cat store:/in/0.log | cmp - 0.log")
+
+
+def seconds_since_start_of_master(host):
+    started = host.run("systemctl show --property ExecMainStartTimestampMonotonic logmill-master")
+    return time.monotonic() - int(started.split("=")[1]) / 1e6
+
+
+def test_each_host_is_destroyed_in_turn_and_replaced(site):
+    files, rng = {}, random.Random(1)
+    for name in ("vm1", "vm2", "vm3"):
+        change_store(site, files, rng)
+        site.replace(name)
+        deploy(site, "up", BARE)
+        eventually(
+            lambda: {row.split("\t")[2] for row in site.desk.run("logmill ls").splitlines()} == {"2"}
+        )
+        assert name != "vm1" or seconds_since_start_of_master(site.vm1) < 15
+        assert_store_holds(site, files)
+
+    # The master moves from a host that is alive, and then from one that is dead.
+    submission = site.desk.run("logmill query store:/in/0.log --detach").strip()
+    site.desk.run(f"logmill status {submission} --watch")
+    change_store(site, files, rng)
+    message = deploy(site, "up", ["master vm3", *BARE[1:]])
+    assert "vm3: has the submissions and results of vm1" in message
+    assert site.desk.run(f"logmill result {submission}") == "20000\n"
+    assert site.vm1.try_to("pgrep logmill-master").returncode == 1
+    assert_store_holds(site, files)
+
+    change_store(site, files, rng)
+    site.vm3.run("ip link set eth0 down")
+    assert "vm3: cannot be reached" in deploy(site, "up", BARE[:-1])
+    change_store(site, files, rng)
+    assert_store_holds(site, files)
+
+    site.vm3.run("ip link set eth0 up")
+    old_master = site.desk.try_to("logmill rm -r store:/random --master vm3:7070")
+    assert old_master.returncode == 1 and "it was replaced" in old_master.stderr
+    assert "vm3: stopped the master" in deploy(site, "up", BARE)
+    assert_store_holds(site, files)
 
 
 def test_removing_a_package_stops_its_services_and_keeps_the_data(site):

@@ -1,5 +1,6 @@
 """What `./dev package` makes, away from the checkout."""
 
+import ast
 import os
 import re
 import shutil
@@ -18,9 +19,10 @@ PACKAGES = ROOT / "build/packages"
 # As systemd.unit(5), .service(5), .exec(5) and .resource-control(5) of version 219 have them.
 KNOWN_TO_219 = set(
     """Description Documentation Wants After WantedBy ExecStart User Group UMask Restart RestartSec
-    LimitNOFILE Nice IOSchedulingClass IOSchedulingPriority CPUShares BlockIOWeight TimeoutStopSec
+    LimitNOFILE Nice IOSchedulingClass IOSchedulingPriority BlockIOWeight TimeoutStopSec
     ProtectHome InaccessibleDirectories NoNewPrivileges CapabilityBoundingSet PrivateDevices
-    PrivateTmp ProtectSystem RestrictAddressFamilies SystemCallArchitectures""".split()
+    PrivateTmp ProtectSystem RestrictAddressFamilies SystemCallArchitectures
+    SystemCallFilter""".split()
 )
 
 
@@ -98,13 +100,18 @@ def test_the_rpm_is_one_that_centos_7_can_read():
     }
 
 
+@pytest.mark.parametrize("ending", ["rpm", "deb", "tar.gz"])
+def test_a_package_is_at_most_25_megabytes(ending):
+    assert package(ending).stat().st_size <= 25e6
+
+
 def test_all_three_hold_the_same_files(tree):
     in_deb = {
         str(path.relative_to(tree / "usr")) for path in (tree / "usr").rglob("*") if path.is_file()
     }
     in_rpm = {path.removeprefix("/usr/") for path in output("rpm", "-qpl", package("rpm")).split()}
     with tarfile.open(package("tar.gz")) as archive:
-        assert {entry.name.split("/", 1)[1] for entry in archive if entry.isfile()} == in_deb
+        assert {entry.name.split("/", 1)[1] for entry in archive if not entry.isdir()} == in_deb
     assert in_deb <= in_rpm
     assert {f"share/logmill/proto/{path.name}" for path in ROOT.glob("proto/*.proto")} <= in_deb
     for library in [
@@ -122,8 +129,13 @@ def test_all_three_hold_the_same_files(tree):
 def test_what_a_unit_needs_is_known_to_systemd_219(role, tree):
     unit = (tree / f"usr/lib/systemd/system/logmill-{role}.service").read_text()
     settings = dict(re.findall(r"^(\w+)=(.*)", unit.split("# systemd 219")[0], re.MULTILINE))
-    assert set(settings) - {"CPUWeight", "IOWeight"} <= KNOWN_TO_219
+    # CentOS 7's systemd has the ambient capabilities of version 229 too.
+    assert set(settings) - {"IOWeight", "AmbientCapabilities"} <= KNOWN_TO_219
     assert settings["ProtectSystem"] == "full" and settings["ExecStart"].startswith("/usr/bin/")
+
+
+def test_the_spark_job_has_the_syntax_of_centos_7s_python(tree):
+    ast.parse((tree / "usr/share/logmill/spark/query.py").read_text(), feature_version=(3, 6))
 
 
 def test_manual_pages_and_completion(tree):

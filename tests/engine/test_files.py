@@ -10,7 +10,7 @@ import threading
 
 import pytest
 
-from harness import BIN, as_bytes, counted, line, logmill, peak_mebibytes, refusal, write
+from harness import BIN, as_bytes, counted, line, logmill, mebibytes, refusal, write
 
 LINES = [line("/a"), line("/é"), line("/a")]
 CLEAN = "".join(text + "\n" for text in LINES)
@@ -155,7 +155,7 @@ def test_an_endless_line_is_not_held_in_memory():
     client = subprocess.Popen([BIN / "logmill", "hits", "-"], stdin=-1, stdout=subprocess.PIPE)
     for _ in range(400):
         client.stdin.write(b"x" * (1 << 20))
-    assert peak_mebibytes(client.pid) < 100
+    assert mebibytes(client.pid, "VmHWM") < 100
     assert client.communicate(as_bytes("\n" + CLEAN))[0] == "/a\t2\n/é\t1\n".encode()
 
 

@@ -3,6 +3,7 @@
 #include <google/protobuf/stubs/logging.h>
 #include <google/protobuf/text_format.h>
 
+#include "engine/input/input_file.h"
 #include "master/coordinator.h"
 #include "tests/fuzz/run_job.h"
 
@@ -13,11 +14,27 @@ constexpr Text kLines =
     "192.0.2.1 - - [05/Mar/2024:10:00:01 +0000] \"GET /a HTTP/1.1\" 200 5\n"
     "a|b|\"c\"\n{\"url\":\"/b\"}\n";
 
+const PinnedFile& Log() {
+  static const PinnedFile kLog = [] {
+    File file = File::Temporary(std::filesystem::temp_directory_path());
+    file.Write(kLines);
+    return PinnedFile(std::move(file));
+  }();
+  return kLog;
+}
+
+// As a worker does for its own log. The extent's range stays as the plan has it.
+std::unique_ptr<Source> OpenLog(pb::Extent extent) {
+  *extent.mutable_local()->mutable_pin() = Log().pin();
+  return OpenPinned(Log(), extent);
+}
+
 void TryTask(const pb::Task& task) {
   try {
     if (task.extents().empty()) return;
-    const pb::Job& job = task.jobs(0);
-    ReduceToRows(job, MapText(job, task.extents(0).format(), kLines, 64).groups);
+    ThreadPool pool(1);
+    MapCounters counters;
+    ReduceToRows(task.jobs(0), std::move(Map(task, OpenLog, pool, counters, {})[0].groups));
   } catch (const Error&) {
   }
 }

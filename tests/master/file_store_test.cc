@@ -1,6 +1,8 @@
 #include "master/file_store.h"
 
-#include "tests/scratch_file.h"
+#include <gtest/gtest.h>
+
+#include "common/error.h"
 
 namespace logmill {
 namespace {
@@ -16,19 +18,41 @@ pb::FileCommit PutOf(const std::string& upload) {
   return commit;
 }
 
-TEST(FileStore, ARepeatedCommitDoesNotUndoALaterOne) {
-  const ScratchFile folder;
-  MakeFolders(folder.path());
-  SavedState state(folder.path());
-  Roster roster({}, nullptr);
-  FileStore store(state, roster);
-  for (const char* upload : {"a", "b", "a"}) store.Commit(PutOf(upload));
-  EXPECT_EQ(store.List("/x").at(0).upload(), "b");
-  EXPECT_FALSE(state.IsCondemned("b", 0));
+// A master that leads one worker, which stores each change at once.
+class FileStoreTest : public testing::Test {
+ public:
+  FileStoreTest() {
+    pb::WorkerInfo worker;
+    worker.set_name("w1");
+    worker.set_copy_id("disk");
+    leader.Join(worker, Catalog().Whole());
+    for (int step = 0; step < 10; ++step) {
+      leader.NoteStored("w1", leader.latest().serial);
+      leader.Advance();
+    }
+  }
+
+  Roster roster{[](const std::string& /*worker*/) {}};
+  CatalogLeader leader{{Catalog(), false, 1}, [](const pb::CatalogChange& /*change*/) {}};
+  FileStore store{leader, roster};
+};
+
+TEST_F(FileStoreTest, ARepeatedCommitDoesNotUndoALaterOne) {
+  const std::string first = store.BeginPut({});
+  const std::string second = store.BeginPut({});
+  for (const std::string& upload : {first, second, first}) store.Commit(PutOf(upload));
+  EXPECT_EQ(store.List("/x").at(0).upload(), second);
+}
+
+TEST_F(FileStoreTest, APutThatWasGivenUpCannotBeCommitted) {
+  const std::string upload = store.BeginPut({});
+  store.Tick(std::chrono::minutes(1), /*may_mend=*/false);
+  EXPECT_THROW(store.Commit(PutOf(upload)), Error);
+  EXPECT_TRUE(leader.catalog().files().empty());
 }
 
 TEST(Replicas, ACopyThatFailedIsTriedOnAnotherWorker) {
-  Roster roster({}, nullptr);
+  Roster roster(nullptr);
   for (const char* name : {"w1", "w2", "w3"}) {
     pb::Registration registration;
     registration.mutable_worker()->set_name(name);

@@ -87,7 +87,8 @@ void StoreWorld::Strike() {
     site.process->store.Tick(now_ += std::chrono::minutes(1), /*may_mend=*/true);
     Advance(*site.process);
   } else if (choice == 5 && std::exchange(may_wipe_, false)) {
-    host = {.name = host.name, .copy_id = "second", .site = host.site, .incarnation = host.incarnation};
+    host = {
+        .name = host.name, .copy_id = "second", .site = host.site, .incarnation = host.incarnation};
     for (Request& request : requests_) request.file.clear_bytes();
   } else {
     site.process.reset();
@@ -120,9 +121,10 @@ void StoreWorld::Advance(Process& process) {
   process.leader.Advance();
   process.store.CatchUp(now_);
   const Catalog& catalog = process.leader.catalog();
-  has_begun_anew_ |= catalog.version().term() > 0 && std::ranges::none_of(catalog.workers(), [](auto& entry) {
-    return entry.second.copy_id() == "first" && entry.second.vote() != pb::WorkerInfo::NONE;
-  });
+  has_begun_anew_ |=
+      catalog.version().term() > 0 && std::ranges::none_of(catalog.workers(), [](auto& entry) {
+        return entry.second.copy_id() == "first" && entry.second.vote() != pb::WorkerInfo::NONE;
+      });
   if (process.leader.IsSure() && process.at_start)
     Check(process.leader.catalog(), *std::exchange(process.at_start, {}), /*is_final=*/false);
 }
@@ -195,7 +197,8 @@ void StoreWorld::Ask(Request& request) {
   if (!process || !process->leader.CanChange()) return;
   const pb::StoredFile* there = process->leader.catalog().Find(request.file.path());
   request.before = truth_;
-  request.displaced = there != nullptr && there->upload() != request.file.upload() ? there->upload() : "";
+  request.displaced =
+      there != nullptr && there->upload() != request.file.upload() ? there->upload() : "";
   if (request.kind == Request::Kind::kBegin) {
     request.file.set_upload(process->store.BeginPut(now_));
     request.displaced.clear();
@@ -275,7 +278,9 @@ void StoreWorld::CheckEnd() const {
       Require(leader.catalog().HasFilesOf(upload), "a block that no file has is never deleted");
   }
   for (const auto& entry : leader.catalog().files()) {
-    const auto holds = [&](const Host& host) { return host.blocks.contains(entry.second.upload()); };
+    const auto holds = [&](const Host& host) {
+      return host.blocks.contains(entry.second.upload());
+    };
     Require(std::ranges::any_of(hosts_, holds), "a listed file has no block");
   }
 }
