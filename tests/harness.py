@@ -1,6 +1,7 @@
 """Runs the real programs: the client, and clusters of daemons on loopback."""
 
 import contextlib
+import glob
 import json
 import os
 import re
@@ -255,7 +256,10 @@ class Cluster:
     def blocks(self, kind="blocks"):
         """The block files on the workers' disks, by worker."""
         return {
-            name: [path for path in worker.folder.glob(f"{kind}/*/*") if path.name.isdigit()]
+            # Unlike pathlib's, this glob does not mind a folder that vanishes.
+            name: [
+                Path(p) for p in glob.glob(f"{worker.folder}/{kind}/*/*") if Path(p).name.isdigit()
+            ]
             for name, worker in self.workers.items()
         }
 

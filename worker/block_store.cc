@@ -48,12 +48,23 @@ void BlockStore::Scan(bool sealed) {
                                 UnixSeconds() - File::Open(file).Stat().st_ctime > kCorruptKept;
       if (Draft::IsName(name) || long_corrupt) fs::remove(file, ignored);
       const std::optional<uint32_t> block = ParseNumber<uint32_t>(name);
-      if (!block) continue;
-      blocks_[{upload.path().filename(), *block}] = {file.file_size(), sealed};
-      bytes_ += file.file_size();
+      if (block) Record(BlockIdOf(upload.path().filename(), *block), file.file_size(), sealed);
     }
     fs::remove(upload, ignored);  // If it is empty.
   }
+}
+
+const BlockStore::Entry& BlockStore::Record(const pb::BlockId& block, uint64_t size, bool sealed) {
+  const auto [place, is_new] = blocks_.try_emplace({block.upload(), block.block()});
+  Entry& entry = place->second;
+  // A repair can bring a sealed copy of a block that this worker had not got round to sealing.
+  if (!is_new && entry.sealed != sealed) {
+    dropped_.insert(PathOf(block, /*sealed=*/false));
+    deletions_changed_.notify_all();
+  }
+  bytes_ += size - entry.size;
+  entry = {size, sealed || entry.sealed};
+  return entry;
 }
 
 void BlockStore::Write(const pb::BlockId& block, bool sealed,
@@ -87,11 +98,8 @@ void BlockStore::Write(const pb::BlockId& block, bool sealed,
   }
 
   lock.lock();
-  const uint64_t size = fs::file_size(path);
   dropped_.erase(path);
-  Entry& entry = blocks_[{block.upload(), block.block()}];
-  bytes_ += size - entry.size;
-  entry = {size, sealed || entry.sealed};
+  const Entry& entry = Record(block, fs::file_size(path), sealed);
   std::error_code ignored;
   fs::remove(path.native() + ".corrupt", ignored);
   if (entry.sealed || !dropped_uploads_.Has(block.upload())) return;

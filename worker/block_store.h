@@ -69,6 +69,7 @@ class BlockStore {
   void Scan(bool sealed);
   std::shared_ptr<const ChunkFile> Open(const pb::BlockId& block);
   void SetAside(const pb::BlockId& block, bool corrupt);
+  const Entry& Record(const pb::BlockId& block, uint64_t size, bool sealed);
   void Erase(std::map<Key, Entry>::iterator entry);
 
   const Options options_;

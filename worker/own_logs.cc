@@ -39,7 +39,9 @@ std::optional<std::vector<std::string>> PartsBelow(const std::string& allowed,
 OwnLogs::OwnLogs(std::string worker, const std::vector<std::string>& allowed)
     : worker_(std::move(worker)) {
   for (const std::string& folder : allowed) {
-    if (!fs::is_directory(folder))
+    // One that the worker may not look into yet fails only the jobs that read it.
+    if (std::error_code error;
+        !fs::is_directory(folder, error) && error != std::errc::permission_denied)
       Fail(Failure::kUsage, "--allow {}: there is no such folder", Printable(folder));
     allowed_.push_back(fs::absolute(folder).lexically_normal());
   }

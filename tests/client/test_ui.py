@@ -5,7 +5,17 @@ from selenium.webdriver import Keys
 
 import reference
 from browser import MARKUP
-from harness import SLOW_QUERY, Cluster, eventually, fetch, generated_log, line, page_of, refusal, write
+from harness import (
+    SLOW_QUERY,
+    Cluster,
+    eventually,
+    fetch,
+    generated_log,
+    line,
+    page_of,
+    refusal,
+    write,
+)
 
 
 def test_only_the_token_lets_in_and_only_on_loopback(cluster):

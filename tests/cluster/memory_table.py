@@ -39,7 +39,9 @@ def count_rows(folder):
 
 def top_of_each_minute(scale):
     """`hits --per minute --top 1` over 2.6 million periods"""
-    _, peak = measured("hits", *minutes(2_600_000 * scale), "--url", "c1", "--top", "1", "-o", "out")
+    _, peak = measured(
+        "hits", *minutes(2_600_000 * scale), "--url", "c1", "--top", "1", "-o", "out"
+    )
     assert count_rows("out") == 2_600_000 * scale
     return peak
 
@@ -54,7 +56,7 @@ def chart_of_minutes(scale):
 def chart_of_values(scale):
     """`--plot` of 12 million values"""
     values = sequence("%.0f", 12_000_000 * scale)
-    _, peak = measured("query", *values, "--by", "num(c0)", "--plot", "a.svg", "-o", "out")
+    _, peak = measured("query", *values, "--by", "number(c0)", "--plot", "a.svg", "-o", "out")
     assert count_rows("out") == 12_000_000 * scale and os.path.getsize("a.svg") < 1e6
     return peak
 
@@ -69,8 +71,8 @@ def long_urls(scale):
 
 
 def report(lines, *arguments):
-    page, peak = measured("report", *arguments)
-    assert f'"{lines}"' in page or f":{lines}," in page
+    page, peak = measured("report", *arguments, "-o", "-")
+    assert f'"counted":{lines},' in page
     return peak
 
 

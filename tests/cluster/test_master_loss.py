@@ -97,7 +97,7 @@ def test_an_old_master_that_returns_is_fenced(tmp_path):
         old, old_flags = cluster.master, cluster.flags
         old.kill()
 
-        cluster.master = Daemon("logmill-master", tmp_path / "new", ["--tls", "certs/master"])
+        cluster.master = Daemon("logmill-master", tmp_path / "successor", ["--tls", "certs/master"])
         cluster.flags = ["--master", cluster.master.address, *old_flags[2:]]
         for worker in cluster.workers.values():
             worker.follow(cluster.master)

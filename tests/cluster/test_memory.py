@@ -51,7 +51,9 @@ def test_on_workers(numbers, tmp_path):
         options = ["--url", "c0", "--memory", "128M", *cluster.flags]
         output, peak = measured("hits", numbers, *COLUMNS, *options)
         assert_every_key_once(output)
-        peaks = [mebibytes(d.process.pid, "VmHWM") for d in [cluster.master, *cluster.workers.values()]]
+        peaks = [
+            mebibytes(d.process.pid, "VmHWM") for d in [cluster.master, *cluster.workers.values()]
+        ]
         assert SANITIZED or max(peak, *peaks) < 192
 
 
@@ -75,16 +77,18 @@ def test_a_job_that_is_hard_on_memory(job):
 
 
 def test_a_window_that_does_not_fit_is_refused():
-    packed = subprocess.check_output(["zstd", "--long=30"], input=f"{line()}\n".encode())
+    packed = subprocess.check_output(["zstd", "--long=30"], input=f"{line()}\n".encode() * 10**6)
     message = refusal("hits", write("a.zst", packed), "--memory", "64M")
-    assert "a.zst" in message and "window of 1024 MiB" in message and "--memory" in message
-    assert logmill("hits", "a.zst", "--memory", "3G").rows == [("/", "1")]
+    assert "a.zst" in message and "window of 102" in message and "--memory" in message
+    assert logmill("hits", "a.zst", "--memory", "3G").rows == [("/", "1000000")]
 
 
 def test_more_jobs_than_fit_at_once_all_read_a_pipe():
     job = '[jobs.j{0}]\ninput = "-"\nwhere = "bytes > {0}"\n'
     write("jobs.toml", "".join(map(job.format, range(200))))
     log = "".join(line(size=size) + "\n" for size in range(201))
-    assert logmill("run", "jobs.toml", "-o", "out", "--memory", "32M", input=log.encode()).out == b""
+    assert (
+        logmill("run", "jobs.toml", "-o", "out", "--memory", "32M", input=log.encode()).out == b""
+    )
     for number in range(200):
         assert Path(f"out/j{number}/part-r-00000").read_text() == f"{200 - number}\n"

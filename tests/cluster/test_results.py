@@ -2,7 +2,6 @@
 
 import os
 import random
-import signal
 import sqlite3
 import subprocess
 import time
@@ -12,7 +11,7 @@ import pytest
 
 import reference
 from cluster import soak
-from harness import Cluster, disk_usage, eventually, line, refusal, write
+from harness import SLOW_QUERY, Cluster, disk_usage, eventually, generated_log, line, refusal, write
 
 
 def many_urls(count=40_000):
@@ -44,7 +43,7 @@ def test_only_the_top_rows_are_kept(cluster):
 
 def test_a_report_keeps_the_rows_of_its_page(cluster):
     log = many_urls(200_000)
-    submission = finished(cluster, "report", log)
+    submission = finished(cluster, "report", log, "-o", "-")
     assert reference.hits(log)[0][0] in cluster.run("result", submission).text
     eventually(lambda: kept_bytes(cluster, submission) < 500_000)
 
@@ -123,9 +122,8 @@ def test_a_master_on_a_full_disk_serves_reads_and_frees_space(small_disk, tmp_pa
 def test_a_saved_plan_that_is_refused_does_not_stop_the_master(tmp_path):
     with Cluster(tmp_path, 1) as cluster:
         log = write("a.log", [line()])
-        cluster.run("put", log, "store:/")
-        cluster.workers["w1"].process.send_signal(signal.SIGSTOP)
-        submission = cluster.detach("query", "store:/a.log", "--where", "status = 200")
+        long_log = generated_log("b.log", "combined", 300_000, 50)
+        submission = cluster.detach(*SLOW_QUERY, long_log, "--where", "status = 200")
         cluster.master.kill()
         with sqlite3.connect(cluster.master.folder / "master.db") as database:
             (saved,) = database.execute("SELECT record FROM submissions").fetchone()
@@ -133,7 +131,6 @@ def test_a_saved_plan_that_is_refused_does_not_stop_the_master(tmp_path):
             database.execute("UPDATE submissions SET record = ?", [broken])
         database.close()
         cluster.master.start()
-        cluster.workers["w1"].process.send_signal(signal.SIGCONT)
         assert "cannot resume this" in refusal("result", submission, *cluster.flags)
         assert cluster.run("hits", log).rows == [("/", "1")]
 

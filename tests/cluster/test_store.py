@@ -101,7 +101,9 @@ def test_a_put_is_all_or_nothing(cluster, folder):
     write("in/a.log", TEXT * 50), write("in/b.gz", gzip.compress(TEXT.encode())[:-9])
     assert "b.gz" in refusal("put", "in", folder, "--block-size", "10K", *cluster.flags)
     assert "no such file" in refusal("ls", folder, *cluster.flags)
-    eventually(lambda: cluster.count_blocks() == before and not any(cluster.blocks("uploads").values()))
+    eventually(
+        lambda: cluster.count_blocks() == before and not any(cluster.blocks("uploads").values())
+    )
 
 
 def test_an_output_folder_in_the_store(cluster, folder):

@@ -81,4 +81,6 @@ def join(desk, host):
         check=True,
     )
     desk.run(f"ip link set {port} master hub up")
-    host.run(f"ip link set eth0 up && ip address add {ADDRESSES[host.name]}/24 dev eth0")
+    # The others remember a host's hardware address, so its replacement gets the same.
+    host.run(f"ip link set eth0 address 02:00:00:00:00:0{NAMES[host.name]} up")
+    host.run(f"ip address add {ADDRESSES[host.name]}/24 dev eth0")

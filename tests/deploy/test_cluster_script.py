@@ -52,7 +52,8 @@ def site(tmp_path_factory):
         for host in hosts.values():
             host.await_boot()
         desk = hosts["desk"]
-        desk.run(f"ip link add hub up type bridge && ip address add {ADDRESSES['desk']}/24 dev hub")
+        desk.run("ip link add hub address 02:00:00:00:01:00 up type bridge")
+        desk.run(f"ip address add {ADDRESSES['desk']}/24 dev hub")
         for host in list(hosts.values())[1:]:
             join(desk, host)
         desk.run(
@@ -238,7 +239,8 @@ def test_each_host_is_destroyed_in_turn_and_replaced(site):
         site.replace(name)
         deploy(site, "up", BARE)
         eventually(
-            lambda: {row.split("\t")[2] for row in site.desk.run("logmill ls").splitlines()} == {"2"}
+            lambda: {row.split("\t")[2] for row in site.desk.run("logmill ls").splitlines()}
+            == {"2"}
         )
         assert name != "vm1" or seconds_since_start_of_master(site.vm1) < 15
         assert_store_holds(site, files)

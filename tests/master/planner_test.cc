@@ -52,6 +52,7 @@ std::vector<uint64_t> Maps(const std::vector<std::pair<std::string, uint64_t>>& 
     pb::Extent::Local& local = *scan.add_extents()->mutable_local();
     local.set_worker(worker);
     local.set_length(size);
+    local.mutable_pin()->set_size(size);
   }
   const StagePlan stages = PlanStages(plan);
   std::vector<uint64_t> sizes;

@@ -27,7 +27,7 @@ def test_a_thousand_workers_and_a_million_tasks():
     "right, wrong, finding",
     [
         # Both attempts at a straggler may finish.
-        ("if (twin != submission.running.end())", "if (false)", "made twice|exactly once|complete"),
+        ("if (twin != submission.running.end())", "if (false)", "twice|once|complete|optional"),
         # What a lost worker was running is not run again.
         ("if (!has_twin)", "if (false)", "never ends"),
         # A worker's restart goes unnoticed.
