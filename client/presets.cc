@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "client/job_file.h"
-#include "client/report_panels.h"
+#include "client/web/report_panels.h"
 #include "common/file.h"
 #include "engine/expr/syntax.h"
 

@@ -95,7 +95,8 @@ struct HttpServer::Loop {
     stream.expires_after(kRequestPatience);
     co_await http::async_read(stream, buffer, request, asio::use_awaitable);
     Text target = request.target();
-    const HttpResponse response = TryAnswer({request.method_string(), TakeUntil(target, '?')});
+    const Text path = TakeUntil(target, '?');
+    const HttpResponse response = TryAnswer({request.method_string(), path, target});
     if (response.file) {
       co_await Send<http::file_body>(stream, response, BodyOf(*response.file));
     } else {

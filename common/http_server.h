@@ -10,7 +10,8 @@ namespace logmill {
 
 struct HttpRequest {
   Text method;
-  Text path;  // Without a query.
+  Text path;
+  Text query;  // What follows the question mark.
 };
 
 struct HttpResponse {

@@ -1,6 +1,9 @@
 add_executable(logmill-generate bench/generate.cc)
 target_link_libraries(logmill-generate PRIVATE common warnings)
 
+add_executable(logmill-sample sample/site.cc)
+target_link_libraries(logmill-sample PRIVATE common warnings)
+
 add_executable(logmill-simulate simulation/main.cc simulation/world.cc)
 target_link_libraries(logmill-simulate PRIVATE scheduling warnings)
 

@@ -2,7 +2,8 @@ import pytest
 
 pytest.register_assert_rewrite("harness")
 
-from browser import Browser  # noqa: E402
+from browser import Chromium, Firefox  # noqa: E402
+from client.large_results import LargeLog  # noqa: E402
 from harness import Cluster  # noqa: E402
 
 
@@ -29,8 +30,24 @@ def place(request):
 
 @pytest.fixture(scope="session")
 def chromium():
-    with Browser() as shared:
+    with Chromium() as shared:
         yield shared
+
+
+@pytest.fixture(scope="session")
+def firefox():
+    with Firefox() as shared:
+        yield shared
+
+
+@pytest.fixture(params=["chromium", "firefox"])
+def browser(request):
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture(scope="session")
+def large_log(tmp_path_factory):
+    return LargeLog(tmp_path_factory.mktemp("large"))
 
 
 def pytest_addoption(parser):

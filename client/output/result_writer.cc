@@ -26,6 +26,14 @@ bool ForEachRow(std::span<const Text> rows, const RowCodec& codec, Visit visit) 
   });
 }
 
+void VisitResult(const pb::Job& job, std::vector<Run> runs, ThreadPool& pool,
+                 const RowVisitor& visit) {
+  const RowCodec codec(job.layout());
+  MergeShownRows(
+      job, std::move(runs),
+      [&](std::span<const Text> rows) { return ForEachRow(rows, codec, visit); }, pool);
+}
+
 // Returns how many rows it showed.
 uint64_t WriteTable(const pb::Job& job, const std::vector<Heading>& headings, std::vector<Run> runs,
                     uint64_t most, File& to, bool on_terminal, ThreadPool& pool) {
@@ -54,12 +62,19 @@ uint64_t WriteTable(const pb::Job& job, const std::vector<Heading>& headings, st
 
 }  // namespace
 
-void VisitResult(const pb::Job& job, std::vector<Run> runs, ThreadPool& pool,
-                 const RowVisitor& visit) {
-  const RowCodec codec(job.layout());
+bool Result::is_whole() const {
+  const uint64_t kept = job().has_leaders_kept() ? job().leaders_kept() : RowsShown(job());
+  return job().options().has_top() || rows() <= kept;
+}
+
+void Result::Visit(const RowVisitor& visit) const {
+  VisitResult(job(), outcome_.rows(index_), pool_, visit);
+}
+
+void Result::VisitEncoded(const std::function<bool(Text row)>& visit) const {
   MergeShownRows(
-      job, std::move(runs),
-      [&](std::span<const Text> rows) { return ForEachRow(rows, codec, visit); }, pool);
+      job(), outcome_.rows(index_),
+      [&](std::span<const Text> rows) { return std::ranges::all_of(rows, visit); }, pool_);
 }
 
 std::optional<uint64_t> WriteResult(const pb::Job& job, std::vector<Run> runs, File& to,

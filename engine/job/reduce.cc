@@ -8,6 +8,7 @@
 #include "engine/aggregate/keys.h"
 #include "engine/aggregate/portions.h"
 #include "engine/job/row_maker.h"
+#include "engine/rows/leaders.h"
 #include "engine/rows/row_spool.h"
 #include "engine/rows/top_rows.h"
 
@@ -60,6 +61,37 @@ void AddToGroups(std::span<const Record> records, const Aggregates& aggregates, 
     }
     records = records.subspan(count);
   }
+}
+
+// The rows of one portion that may be among those that the job keeps.
+StoredRun Candidates(const pb::Job& job, std::optional<LeaderFilter> filter,
+                     std::span<const Text> rows) {
+  StoredRun run;
+  if (filter) {
+    filter->Measure(rows);
+    run.Append(filter->Keep(rows));
+  } else if (job.has_rows_shown() && !HasTopPerPeriod(job)) {
+    run.Append(rows.first(std::min<uint64_t>(rows.size(), RowsShown(job))));
+  } else {
+    run.Append(rows);
+  }
+  return run;
+}
+
+StoredRun KeptRows(const pb::Job& job, std::optional<LeaderFilter> filter,
+                   std::span<const StoredRun> runs, ThreadPool& pool, const std::stop_token& stop) {
+  const auto for_each = [&](const std::function<void(std::span<const Text>)>& visit) {
+    const auto take = [&](std::span<const Text> rows) {
+      FailIfStopped(stop);
+      visit(rows);
+      return true;
+    };
+    MergeShownRows(job, ReadAll(runs), take, pool);
+  };
+  StoredRun kept;
+  if (filter) for_each([&](auto rows) { filter->Measure(rows); });
+  for_each([&](auto rows) { filter ? kept.Append(filter->Keep(rows)) : kept.Append(rows); });
+  return kept;
 }
 
 }  // namespace
@@ -124,15 +156,15 @@ Reduced Reduce(const pb::Job& job, Partitions groups, ThreadPool& pool,
   std::mutex mutex;
   Reduced reduced;
   const StateShape shape = query.aggregates.group_shape();
-  const uint64_t most = job.has_rows_shown() && !HasTopPerPeriod(job) ? RowsShown(job) : UINT64_MAX;
+  std::optional<LeaderFilter> filter;
+  if (job.has_leaders_kept()) filter.emplace(job);
   pool.RunLanes([&] {
     GroupMerger merger(shape);
     RowMaker maker(query);
     const auto make_run = [&](Partition& portion, const Partition& overflow) {
       FailIfStopped(stop);
       const std::span<const Text> rows = maker.SortedRows(merger.Merge(portion), overflow);
-      StoredRun run;
-      run.Append(rows.first(std::min<uint64_t>(rows.size(), most)));
+      StoredRun run = Candidates(job, filter, rows);
       const std::lock_guard lock(mutex);
       reduced.runs.push_back(std::move(run));
       reduced.rows += rows.size();
@@ -141,15 +173,9 @@ Reduced Reduce(const pb::Job& job, Partitions groups, ThreadPool& pool,
       ForEachPortion(std::move(*partition), shape.size(), make_run);
   });
   reduced.runs = MergeDown(std::move(reduced.runs), pool, stop);
-  if (!job.has_rows_shown()) return reduced;
-  StoredRun all;
-  const auto append = [&](std::span<const Text> rows) {
-    FailIfStopped(stop);
-    all.Append(rows);
-    return true;
-  };
-  MergeShownRows(job, ReadAll(reduced.runs), append, pool);
-  return {{all}, reduced.rows};
+  if (job.has_rows_shown() || filter)
+    reduced.runs = {KeptRows(job, filter, reduced.runs, pool, stop)};
+  return reduced;
 }
 
 }  // namespace logmill

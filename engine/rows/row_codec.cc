@@ -80,10 +80,8 @@ class CellReader {
   void SetDescending(bool descending) { flip_ = descending ? 0xFF : 0; }
 
   Text ReadText() {
-    const size_t size = rest_.find(static_cast<char>(flip_));
-    if (size == Text::npos) FailOnCorruptData();
-    const Text text = rest_.substr(0, size);
-    rest_.remove_prefix(size + 1);
+    const Text text = TakeText();
+    const size_t size = text.size();
     if (flip_ == 0 && !HasByteBelow(text, 2)) return text;
     return arena_.Write(size, [&](char* to) {
       for (size_t i = 0; i < size; ++i) {
@@ -99,8 +97,7 @@ class CellReader {
     if (tag == kNoNumber) return "-"_padded;
     if (tag == kWord) return ReadText();
     if (tag == kNegative) return Spelled(static_cast<Decimal>(ReadBigEndian(16)));
-    const Uint128 code =
-        tag < kLarge ? static_cast<Uint128>(tag - kSmall) : ReadBigEndian(tag - kLarge);
+    const Uint128 code = ReadCode(tag);
     const auto whole = static_cast<Decimal>(code / 2 * kDecimalOne);
     if (code % 2 == 1) return Spelled(whole + static_cast<Decimal>(ReadBigEndian(4)));
     if (code > UINT64_MAX) return Plain(whole);
@@ -109,7 +106,32 @@ class CellReader {
     });
   }
 
+  Text Skip(bool numeric) {
+    const char* begin = rest_.data();
+    const uint8_t tag = numeric ? ReadByte() : uint8_t{kWord};
+    if (tag == kNegative || tag == kWord) {
+      ReadBigEndian(tag == kNegative ? 16 : 0);
+      TakeText();
+    } else if (tag != kNoNumber && ReadCode(tag) % 2 == 1) {
+      ReadBigEndian(4);
+      TakeText();
+    }
+    return Between(begin, rest_.data());
+  }
+
  private:
+  Text TakeText() {
+    const size_t size = rest_.find(static_cast<char>(flip_));
+    if (size == Text::npos) FailOnCorruptData();
+    const Text text = rest_.substr(0, size);
+    rest_.remove_prefix(size + 1);
+    return text;
+  }
+
+  Uint128 ReadCode(uint8_t tag) {
+    return tag < kLarge ? static_cast<Uint128>(tag - kSmall) : ReadBigEndian(tag - kLarge);
+  }
+
   uint8_t ReadByte() {
     if (rest_.empty()) FailOnCorruptData();
     const auto byte = static_cast<uint8_t>(rest_[0] ^ flip_);
@@ -176,6 +198,17 @@ void RowCodec::Decode(Text row, Text* cells, Arena& arena) const {
     reader.SetDescending(part.descending);
     cells[part.column] = part.numeric ? reader.ReadNumeric() : reader.ReadText();
   }
+}
+
+Text RowCodec::EncodedCell(Text row, size_t column) const {
+  Arena unused;
+  CellReader reader(row, unused);
+  for (const Part& part : order_) {
+    reader.SetDescending(part.descending);
+    const Text cell = reader.Skip(part.numeric);
+    if (part.column == column) return cell;
+  }
+  FailOnCorruptData();
 }
 
 }  // namespace logmill

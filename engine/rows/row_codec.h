@@ -31,6 +31,9 @@ class RowCodec {
   Text Encode(const Cell* cells, Arena& arena) const;
   void Decode(Text row, Text* cells, Arena& arena) const;
 
+  // The bytes of one cell, still encoded. They sort in the direction that the layout gives.
+  [[nodiscard]] Text EncodedCell(Text row, size_t column) const;
+
  private:
   struct Part {
     size_t column;

@@ -1,3 +1,4 @@
+import os
 import struct
 import zlib
 from pathlib import Path
@@ -5,6 +6,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+import conda
 from harness import generated_log, line, logmill, refusal, write
 
 SHAPES = [
@@ -117,3 +119,17 @@ def test_a_missing_temporary_folder_is_named_and_not_made(monkeypatch):
     monkeypatch.setenv("TMPDIR", "absent")
     assert "absent: No such file" in refusal("hits", write("a.log", [line()]), "--plot", "a.png")
     assert not Path("absent").exists()
+
+
+def test_gnuplot_6_draws_every_shape_without_a_warning(monkeypatch):
+    programs = conda.installed("gnuplot-6", "gnuplot=6") / "bin"
+    monkeypatch.setenv("PATH", f"{programs}:{os.environ['PATH']}")
+    log = generated_log("a.log", "common", 2000, 200)
+    for command in SHAPES:
+        assert "warning" not in logmill(*command, log, "--plot", "a.svg").err.lower()
+
+
+def test_keys_that_differ_only_where_their_labels_are_cut_have_a_line_each():
+    urls = [f"/{'a' * 80}{middle}{'z' * 80}" for middle in "12"]
+    logmill("hits", write("a.log", list(map(line, urls))), "--per", "day", "--plot", "a.svg")
+    assert sum(text.startswith("/aaa") for text in texts("a.svg")) == 2

@@ -7,9 +7,9 @@ import shlex
 import subprocess
 from collections import Counter
 from pathlib import Path
+from urllib.parse import quote
 
 import pytest
-from selenium.webdriver import ActionChains, Keys
 
 import reference
 from browser import MARKUP
@@ -25,7 +25,14 @@ def data_of(page):
 
 
 def panels_of(page):
-    return {panel["name"]: panel for panel in data_of(page)["panels"]}
+    """Each with its first `rows` in their own order, as they were logged, and their `total`."""
+    panels = {}
+    for panel in data_of(page)["panels"]:
+        table = panel["table"]
+        rows = [table["rows"][index] for index in table["sortings"][0]["rows"][: table["leaders"]]]
+        rows = [[cell if isinstance(cell, str) else cell[1] for cell in row] for row in rows]
+        panels[panel["name"]] = {**panel, "rows": rows, "total": table["total"]}
+    return panels
 
 
 def full_log():
@@ -36,7 +43,7 @@ def full_log():
         if number % 7 == 0:
             text = MARKUP[number % 3]
             record.update(
-                request_uri=text,
+                request_uri=text if number % 2 else quote(text),
                 http_user_agent=f"{text} bot",
                 http_referer=text[1:],
                 server_name=text,
@@ -132,9 +139,20 @@ def test_a_real_log_against_a_plain_reading():
     assert "/favicon.ico" not in [row[0] for row in panels["pages"]["rows"]]
 
 
+def test_pages_are_what_was_served():
+    timeout = '192.0.2.1 - - [05/Mar/2024:10:00:01 +0000] "-" 408 0'
+    others = [line("/gone", status=404), line("/gone.png", status=404), line("/old", status=301)]
+    log = write("a.log", [timeout, *others] * 3 + [line("/a"), line("/a", status=304)])
+    logmill("report", log, "-o", "r.html")
+    panels = panels_of("r.html")
+    assert (panels["pages"]["rows"], panels["static"]["rows"]) == ([["/a", "2", "1"]], [])
+    logmill("report", write("b.csv", ["url,n", "/a,1"]), "--format", "csv", "-o", "r.html")
+    assert panels_of("r.html")["pages"]["rows"] == [["/a", "1"]]
+
+
 def test_a_panel_that_the_format_cannot_fill_is_left_out(chromium):
     logmill("report", write("a.log", [line("/a")]), "-o", "r.html")
-    chromium.open(Path("r.html").absolute().as_uri())
+    chromium.open("r.html")
     assert (
         chromium.each("section", "it.id")
         == "totals time week frequency pages status clients".split()
@@ -142,7 +160,7 @@ def test_a_panel_that_the_format_cannot_fill_is_left_out(chromium):
     logmill("report", write("b.csv", ["url,status", "/a,200"]), "--format", "csv", "-o", "r.html")
     assert panels_of("r.html")["totals"]["rows"] == [["1"]] and "time" not in panels_of("r.html")
     logmill("report", write("empty.log", ""), "-o", "r.html")
-    chromium.open(Path("r.html").absolute().as_uri())
+    chromium.open("r.html")
     assert chromium.each("#accounting")[0].startswith("0 lines in 1 file")
 
 
@@ -183,49 +201,19 @@ def test_it_replaces_only_its_own_page(cluster):
     assert "replaces only" in refusal("result", submission, "-o", log, *cluster.flags)
 
 
-@pytest.mark.parametrize("width, scheme", [(1300, "light"), (375, "dark")])
-def test_in_a_browser_markup_stays_text(width, scheme, chromium, cluster):
+@pytest.mark.parametrize("width, scheme", [(1280, "light"), (390, "dark")])
+def test_in_a_browser_markup_stays_text(width, scheme, browser, cluster):
     cluster.run("report", full_log(), "-o", "r.html")
-    chromium.open(Path("r.html").absolute().as_uri(), width, scheme=scheme)
-    assert chromium.each("section", "it.id") == ALL_PANELS
+    browser.open("r.html", width, scheme=scheme)
+    assert browser.each("section", "it.id") == ALL_PANELS
     for name, panel in panels_of("r.html").items():
-        if panel["keys"] > 0:
-            assert chromium.rows(f"#{name} .barred", "title") == panel["rows"][:10]
-    assert set(MARKUP) <= {row[0] for row in chromium.rows("#missing")}
-    assert MARKUP[0] in chromium.each(".rejects code")
-    assert chromium.each("html", "it.dataset.theme") == [scheme]
-    assert chromium.execute_script("return performance.getEntriesByType('resource')") == []
-    chromium.check_unharmed()
-
-
-def test_sorting_searching_hovering_and_the_theme(chromium):
-    urls = ["/b"] * 1200 + ["/a"] * 30 + ["/c"] * 4 + [f"/x{i}" for i in range(20)]
-    logmill("report", write("a.log", [line(url) for url in urls]), "-o", "r.html")
-    chromium.open(Path("r.html").absolute().as_uri())
-
-    def pages():
-        return [row[0] for row in chromium.rows("#pages")]
-
-    assert chromium.rows("#pages")[0] == ["/b", "1,200", "1"] and len(pages()) == 10
-    chromium.one("#pages th button").send_keys(Keys.ENTER)
-    assert pages()[:3] == ["/a", "/b", "/c"]
-    ActionChains(chromium).send_keys(Keys.TAB, Keys.SPACE).perform()
-    assert pages()[:3] == ["/b", "/a", "/c"]
-    ActionChains(chromium).send_keys(Keys.TAB * 2, "X1", Keys.TAB, Keys.ENTER).perform()
-    assert len(pages()) == 11 and all("x1" in page for page in pages())
-
-    canvas = chromium.one("#time canvas")
-    chromium.execute_script("arguments[0].scrollIntoView()", canvas)
-    ActionChains(chromium).move_to_element(canvas).pause(0.3).perform()
-    tip = (
-        "const {title, body} = Chart.getChart(arguments[0]).tooltip; return [title, body[0].lines]"
-    )
-    assert chromium.execute_script(tip, canvas) == [["2024-03-05 10:00"], ["hits: 1,254"]]
-
-    light = chromium.each("body", "getComputedStyle(it).backgroundColor")
-    chromium.one("#theme").send_keys(Keys.ENTER)
-    assert chromium.each("body", "getComputedStyle(it).backgroundColor") != light
-    chromium.check_unharmed()
+        if panel["table"]["columns"][0]["isKey"]:
+            assert browser.rows(f"#{name} .barred", "title") == panel["rows"][:10]
+    assert set(MARKUP) <= {row[0] for row in browser.rows("#missing")}
+    assert MARKUP[0] in browser.each(".rejects code")
+    assert browser.each("html", "it.dataset.theme") == [scheme]
+    assert browser.execute_script("return performance.getEntriesByType('resource')") == []
+    browser.check_unharmed()
 
 
 def test_only_explaining_needs_no_file():

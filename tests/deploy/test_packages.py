@@ -120,7 +120,7 @@ def test_all_three_hold_the_same_files(tree):
         "libssl-dev",
         "libicu-dev",
         "libisal-dev",
-        "libjs-chart.js",
+        "preact",
     ]:
         assert f"share/doc/logmill/licences/{library}" in in_deb
 

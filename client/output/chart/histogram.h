@@ -1,0 +1,11 @@
+#pragma once
+
+#include "client/output/chart/chart.h"
+
+namespace logmill {
+
+// A numeric key, weighed by its aggregate; otherwise how many rows have each value of the
+// aggregate.
+Chart MakeHistogram(const Result& result);
+
+}  // namespace logmill

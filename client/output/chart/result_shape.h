@@ -1,0 +1,33 @@
+#pragma once
+
+#include "client/output/column_style.h"
+#include "client/output/result_writer.h"
+
+namespace logmill {
+
+// The roles that a result's columns have in a chart.
+struct ResultShape {
+  explicit ResultShape(const pb::Job& job);
+
+  // The row's keys from `first` on, readable and short enough for a label.
+  [[nodiscard]] std::string Label(std::span<const Text> cells, size_t first = 0) const;
+  // Such as "hits, bytes by url", for the first so many of `values`.
+  [[nodiscard]] std::string Title(size_t count) const;
+
+  // Calls `visit` with each row, and where it stands from left to right: at its period, its numeric
+  // key, or its rank.
+  void ForEachPlacedRow(const Result& result,
+                        const std::function<void(double, std::span<const Text>)>& visit) const;
+  [[nodiscard]] std::string PlaceName() const;
+
+  std::vector<ColumnStyle> columns;
+  size_t keys;
+  bool has_period;
+  bool has_numeric_key;        // And no other.
+  std::vector<size_t> values;  // The first few aggregates that are numbers.
+};
+
+// NaN for a missing value.
+double NumberIn(Text cell);
+
+}  // namespace logmill

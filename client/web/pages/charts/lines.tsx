@@ -1,0 +1,100 @@
+import type { LineChart, Point } from "../data";
+import { grouped, periodText, sizeText } from "../format";
+import { numberAxis, timeAxis, valueAxis } from "./axes";
+import { pathOfDots, pathThrough, Plot, type Placer } from "./plot";
+
+type Panel = LineChart["panels"][number];
+
+const MOST_DOTTED = 60;
+
+const pointsOf = (panel: Panel): Point[] => panel.lines.flatMap((line) => line.stretches.flat());
+
+function Line({ stretches, place, isFilled }: LineProps) {
+  const isShort = stretches.flat().length <= MOST_DOTTED;
+  const dots = stretches.filter((stretch) => isShort || stretch.length === 1).flat();
+  const area = (stretch: Point[]): Point[] => [
+    [stretch[0][0], 0],
+    ...stretch,
+    [stretch[stretch.length - 1][0], 0],
+  ];
+  const path = (parts: Point[][]) => parts.map((part) => pathThrough(part.map(place))).join("");
+  return (
+    <>
+      {isFilled && <path class="area" d={path(stretches.map(area))} />}
+      <path class="line" d={path(stretches)} />
+      <path class="dots" d={pathOfDots(dots.map(place))} />
+    </>
+  );
+}
+
+interface LineProps {
+  stretches: Point[][];
+  place: Placer;
+  isFilled: boolean;
+}
+
+interface PanelProps {
+  chart: LineChart;
+  panel: Panel;
+  /** Of all panels, so that they share one axis. */
+  xs: number[];
+  firstColour: number;
+}
+
+function LinePanel({ chart: { per, xName }, panel, xs, firstColour }: PanelProps) {
+  const stops = pointsOf(panel).sort((a, b) => a[0] - b[0] || b[1] - a[1]);
+  if (stops.length === 0) return <p class="quiet">There is no value of {panel.name}.</p>;
+  const isAlone = panel.lines.length === 1;
+  const describe = (stop: Point) => {
+    const [x, y] = stop;
+    const line = panel.lines.find(({ stretches }) => stretches.flat().includes(stop));
+    const size = panel.isBytes && y >= 1000 ? ` (${sizeText(y)})` : "";
+    const parts = [per ? periodText(x, per) : `${xName}: ${grouped(x)}`, line?.label];
+    return [...parts.filter(Boolean), `${panel.name}: ${grouped(y)}${size}`].join(", ");
+  };
+  const peak = stops.reduce((best, stop) => (stop[1] > best[1] ? stop : best));
+  const ys = stops.map(([, y]) => y);
+  return (
+    <div>
+      <p class="legend">
+        {panel.lines.map(({ label }, index) => (
+          <span class={`series-${firstColour + index}`}>
+            <i />
+            {label || panel.name}
+          </span>
+        ))}
+      </p>
+      <Plot
+        label={`${panel.name} by ${xName}`}
+        height={isAlone ? 150 : 280}
+        xAxis={(span) => (per ? timeAxis(xs, span, per) : numberAxis(xs, span))}
+        yAxis={(span) => valueAxis(ys, span, panel.isBytes)}
+        stops={stops}
+        weightOfY={isAlone ? 0.02 : 0.2}
+        describe={describe}
+        caption={`Highest: ${describe(peak)}`}
+        draw={(place) =>
+          panel.lines.map(({ stretches }, index) => (
+            <g class={`series-${firstColour + index}`}>
+              <Line stretches={stretches} place={place} isFilled={isAlone} />
+            </g>
+          ))
+        }
+      />
+    </div>
+  );
+}
+
+export function Lines({ chart }: { chart: LineChart }) {
+  const xs = chart.panels.flatMap(pointsOf).map(([x]) => x);
+  return (
+    <>
+      {chart.panels.map((panel, index) => (
+        <LinePanel chart={chart} panel={panel} xs={xs} firstColour={index} />
+      ))}
+      {chart.isThinned && (
+        <p class="quiet">Where points share a pixel, the highest and the lowest are drawn.</p>
+      )}
+    </>
+  );
+}
