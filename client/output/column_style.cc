@@ -59,10 +59,11 @@ std::string NumberText(Decimal number, int decimals) {
   return WithCommas(std::string(text.data(), WriteDecimal(number, text.data(), decimals)));
 }
 
+// Less than a thousandth keeps all its digits.
 std::string WithThreeDecimals(Decimal number) {
   constexpr Decimal kThousandth = kDecimalOne / 1000;
   const Decimal rounded = DivideRounded(number, kThousandth) * kThousandth;
-  return number > 0 && rounded == 0 ? "<0.001" : NumberText(rounded, 3);
+  return NumberText(number > -kThousandth && number < kThousandth ? number : rounded, 3);
 }
 
 std::vector<Syntax> SyntaxOf(Text option, const auto& lists) {
@@ -116,9 +117,10 @@ std::vector<ColumnStyle> ColumnStyles(const pb::Job& job) {
     const Aggregate& aggregate = query.aggregates.all()[i];
     style->kind = KindOfAggregate(aggregate, calls[i]);
     style->is_key = false;
-    style->adds_up = aggregate.kind == Aggregate::Kind::kCount ||
-                     aggregate.kind == Aggregate::Kind::kSum ||
-                     aggregate.kind == Aggregate::Kind::kDistinct;
+    style->is_summable =
+        aggregate.kind == Aggregate::Kind::kCount || aggregate.kind == Aggregate::Kind::kSum;
+    style->is_zero_without_lines =
+        style->is_summable || aggregate.kind == Aggregate::Kind::kDistinct;
   }
   return styles;
 }

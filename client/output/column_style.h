@@ -19,7 +19,8 @@ struct ColumnStyle {
   Kind kind = Kind::kText;
   bool is_key = true;
   bool is_numeric = false;
-  bool adds_up = false;  // Then a period without lines has zero, and otherwise it has no value.
+  bool is_zero_without_lines = false;  // As a count is. A mean has no value then.
+  bool is_summable = false;  // The values of several rows add up to that of their lines together.
 };
 
 std::vector<ColumnStyle> ColumnStyles(const pb::Job& job);

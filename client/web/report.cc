@@ -65,9 +65,11 @@ bool IsCharted(const pb::Job& job) {
 
 std::string PanelJson(const Panel& panel, const Result& result, Text command) {
   const pb::Job& job = result.job();
+  const std::string& per = job.options().per();
   const std::string command_json = InScript(JsonString(command));
-  return fmt::format(R"({{"name":"{}","title":"{}","command":{},"table":{},"chart":{}}})",
-                     job.options().per().empty() ? panel.name : "time", panel.title,
+  return fmt::format(R"({{"name":"{}","title":"{}{}","command":{},"table":{},"chart":{}}})",
+                     per.empty() ? panel.name : "time", panel.title,
+                     per.empty() ? "" : ", by " + per,
                      command_json.size() <= kLongestCommand ? command_json : R"("")",
                      TableJson(result, {KnownOrders(result), kLeadersOfTable, kBytesOfTable}),
                      IsCharted(job) ? ChartJson(result) : "null");

@@ -22,8 +22,8 @@ constexpr auto kPanels = std::to_array<Panel>({
      {.agg = "count as hits; distinct(host) as visitors; sum(bytes) as bytes; min(time) as first; "
              "max(time) as last"}},
     {"periods", "Over time", {.agg = kTraffic}},  // Only with --per.
-    {"hours", "Over time, by hour", {.per = "hour", .agg = kTraffic}},
-    {"days", "Over time, by day", {.per = "day", .agg = kTraffic}},
+    {"hours", "Over time", {.per = "hour", .agg = kTraffic}},
+    {"days", "Over time", {.per = "day", .agg = kTraffic}},
     {"week",
      "Hour by weekday",
      {.by = "weekday(time) as weekday, hour(time) as hour", .agg = kHits, .sort = "weekday,hour"},

@@ -42,9 +42,9 @@ class RowReader {
     Decode(row);
     text_.clear();
     for (size_t i = 0; i < cells_.size(); ++i) {
-      AppendInLowerCase(cells_[i], text_ += ' ');
+      AppendInLowerCase(Printable(cells_[i]), text_ += ' ');
       if (const std::string shown = columns_[i].Show(cells_[i]); shown != cells_[i])
-        AppendInLowerCase(shown, text_ += ' ');
+        AppendInLowerCase(Printable(shown), text_ += ' ');
     }
     return std::ranges::all_of(words_, [&](Text word) { return Contains(text_, word); });
   }

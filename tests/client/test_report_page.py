@@ -71,9 +71,15 @@ def test_figures_are_written_as_people_do(browser):
     def timed(url, size, seconds):
         return line(url, size=size, tail=f' "-" "a/1" rt={seconds}')
 
-    browser.open(report([timed("/a", 999_950, 0.123456789), timed("/b", 0, 2)]))
+    browser.open(
+        report([timed("/a", 999_950, 0.123456789), timed("/b", 0, 2), timed("/c", 0, "0.00008")])
+    )
     assert browser.each("#totals dd")[2] == "1.0 MB"
-    assert [row[:2] for row in browser.rows("#slowest")] == [["/b", "2.000"], ["/a", "0.123"]]
+    assert [row[:2] for row in browser.rows("#slowest")] == [
+        ["/b", "2.000"],
+        ["/a", "0.123"],
+        ["/c", "0.00008"],
+    ]
     assert browser.each("#frequency .mark.x") == ["1", "2", "5", "10"]
     assert browser.title == "Report of a.log – logmill"
     browser.open(report([line(size=10**9)]))

@@ -1,4 +1,7 @@
 import contextlib
+import itertools
+import json
+import random
 import re
 import socket
 import subprocess
@@ -141,6 +144,47 @@ def test_tables_and_charts_are_of_the_whole_result(large_log, cluster, page, bro
     browser.check_unharmed()
 
 
+def test_each_order_of_random_numbers_is_that_of_a_plain_sort(cluster, page):
+    rng = random.Random(1)
+    choices = ["-", "0", "-0.5", "-3", "0.25", "95", "96", "70000", "12345678901234567890"]
+    rows = [[f"k{n:04}", rng.choice(choices), rng.choice(choices)] for n in range(3000)]
+    log = write("a.txt", ["|".join(row) for row in rows])
+    options = ["--delimiter", "|", "--by", "c0", "--agg", "min(c1), max(c2)", "--sort", "c0"]
+    submission = cluster.detach("query", log, *options)
+    cluster.run("status", submission, "--watch")
+    for column, descending in itertools.product((1, 2), (False, True)):
+        query = f"column={column}&descending={json.dumps(descending)}"
+        table = json.loads(fetch(f"{page}result/{submission}/0/table?{query}"))
+        ranked = sorted(
+            rows,
+            key=lambda row: float("-inf" if row[column] == "-" else row[column]),
+            reverse=descending,
+        )
+        shown = [table["rows"][index][0] for index in table["sortings"][0]["rows"]]
+        assert shown == [row[0] for row in ranked[:1000]]
+
+
+def test_charts_add_up_only_what_adds_up_and_say_what_they_lack(cluster, page):
+    def chart(lines, *options):
+        submission = cluster.detach("query", write("a.txt", lines), "--delimiter", "|", *options)
+        cluster.run("status", submission, "--watch")
+        return json.loads(fetch(f"{page}result/{submission}/0/chart"))
+
+    tenths, by_value = [f"{n / 10}|1" for n in range(40)], ["--by", "number(c0)"]
+    assert chart(tenths, *by_value)["heights"] == [2] * 20
+    means = chart(tenths, *by_value, "--agg", "mean(c1)")
+    assert means["kind"] == "dots" and {y for _, y in means["points"]} == {1}
+    assert chart([*tenths, "-|1"], *by_value)["title"].endswith("40 of 41 rows; 1 without a number")
+    top = chart(tenths, *by_value, "--top", "30", "--chart", "histogram", "--plot", "a.svg")
+    assert top["title"].endswith(": 30 of 40 rows")
+
+    days = [f"2024-03-{day:02}|k{key}|{10 + key}" for day in range(1, 21) for key in range(9)]
+    options = ["--time", "c0", "--per", "day", "--by", "c1", "--agg", "max(c2)"]
+    peaks = chart([*days, "2024-03-05|spike|150"], *options)
+    assert peaks["panels"][0]["lines"][0]["label"] == "spike"
+    assert peaks["title"].endswith("(the 8 largest of 10)")
+
+
 def test_the_top_of_each_period_has_its_chart(cluster, page, browser):
     lines = [
         line(f"/{url}", time=stamp(24 * day), size=10**8)
@@ -193,13 +237,13 @@ def test_a_live_list_keeps_the_selection_and_the_scrolling(cluster, page, browse
     browser.execute_script(
         """getSelection().selectAllChildren(arguments[0]);
         arguments[0].scrollIntoView();
-        arguments[0].closest(".scrolls").scrollLeft = 40""",
+        document.querySelector("#workers .scrolls").scrollLeft = 40""",
         link,
     )
     newest = cluster.detach("query", log)
     browser.await_equal(lambda: browser.text("#submissions a"), newest)
     assert browser.execute_script("return String(getSelection())") == ids[0]
-    assert browser.each("#submissions .scrolls", "it.scrollLeft") == [40]
+    assert browser.each("#workers .scrolls", "it.scrollLeft") == [40]
 
     place = browser.execute_script("arguments[0].click(); return scrollY", link)
     browser.await_equal(lambda: browser.text("#submission h2"), f"Submission {ids[0]}")

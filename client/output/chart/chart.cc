@@ -1,7 +1,5 @@
 #include "client/output/chart/chart.h"
 
-#include <fmt/core.h>
-
 #include <map>
 
 #include "client/output/chart/histogram.h"
@@ -19,17 +17,16 @@ Chart MakeBarChart(const Result& result) {
   const ResultShape shape(result.job());
   const size_t most = result.job().options().has_top() ? kMostBars : kUsualBars;
   BarChart chart;
+  Coverage coverage;
   for (const size_t column : shape.values) chart.aggregates.push_back({shape.columns[column], {}});
   result.Visit([&](std::span<const Text> cells) {
+    coverage.Count(/*is_drawn=*/true);
     chart.labels.push_back(shape.Label(cells));
     for (size_t i = 0; i < shape.values.size(); ++i)
       chart.aggregates[i].cells.emplace_back(cells[shape.values[i]]);
     return chart.labels.size() < most;
   });
-  std::string title = shape.Title(shape.values.size());
-  if (chart.labels.size() < result.rows())
-    title += fmt::format(": {} of {}", chart.labels.size(), Plural(result.rows(), "row"));
-  return {title, std::move(chart)};
+  return {shape.Title(shape.values.size()) + coverage.Note(result), std::move(chart)};
 }
 
 // Two aggregates against each other if there are two, and otherwise the one against its place.
@@ -40,20 +37,25 @@ Chart MakeDotChart(const Result& result) {
   const bool paired = !kLogarithmic && !shape.has_numeric_key && shape.values.size() > 1;
   const size_t y = shape.values[paired ? 1 : 0];
   DotThinner thinner(kLogarithmic);
-  for (const auto step : {&DotThinner::Measure, &DotThinner::Add}) {
+  const auto for_each_point = [&](const std::function<void(Point)>& visit) {
     shape.ForEachPlacedRow(result, [&](double x, std::span<const Text> cells) {
-      (thinner.*step)({paired ? NumberIn(cells[shape.values[0]]) : x, NumberIn(cells[y])});
+      visit({paired ? NumberIn(cells[shape.values[0]]) : x, NumberIn(cells[y])});
     });
-  }
-  return {shape.Title(paired ? 2 : 1),
+  };
+  Coverage coverage;
+  for_each_point([&](Point point) { coverage.Count(thinner.Measure(point)); });
+  for_each_point([&](Point point) { thinner.Add(point); });
+  return {shape.Title(paired ? 2 : 1) +
+              coverage.Note(result, kLogarithmic ? "a number above 0" : "a number"),
           DotChart{paired ? shape.columns[shape.values[0]].name : shape.PlaceName(),
                    shape.columns[y], kLogarithmic, thinner.points()}};
 }
 
-Text UsualKind(const ResultShape& shape, uint64_t rows) {
+Text UsualKind(const pb::Job& job, const ResultShape& shape, uint64_t rows) {
   if (shape.has_period) return "line";
   if (shape.has_numeric_key && shape.columns[0].name == "hits") return "loglog";
-  return shape.has_numeric_key && rows > kUsualBars ? "histogram" : "bar";
+  if (!shape.has_numeric_key || rows <= kUsualBars || job.options().has_top()) return "bar";
+  return shape.columns[shape.values[0]].is_summable ? "histogram" : "scatter";
 }
 
 using ChartMaker = Chart (*)(const Result&);
@@ -67,7 +69,7 @@ ChartMaker ChooseMaker(const pb::Job& job, uint64_t rows) {
   const ResultShape shape(job);
   if (shape.values.empty()) Fail(Failure::kUsage, "--plot needs an aggregate that is a number");
   const std::string& kind = job.options().chart();
-  const auto maker = kMakers.find(kind.empty() ? UsualKind(shape, rows) : kind);
+  const auto maker = kMakers.find(kind.empty() ? UsualKind(job, shape, rows) : kind);
   if (maker == kMakers.end())
     Fail(Failure::kUsage, "--chart: '{}' is not line, bar, histogram, scatter or loglog",
          Printable(kind));

@@ -1,5 +1,7 @@
 #include "client/output/chart/histogram.h"
 
+#include <fmt/core.h>
+
 #include "client/output/chart/result_shape.h"
 
 namespace logmill {
@@ -33,8 +35,9 @@ std::vector<double> BinEdges(const ForEachValue& for_each_value) {
       std::max({(high - low) / kMostBins, whole ? 1 : 1e-9, std::abs(high) * 1e-9});
   double width = std::pow(10, std::floor(std::log10(least)));
   for (const double factor : {2.0, 2.5, 2.0}) width *= width < least ? factor : 1;
+  // Three times 0.2 is a little more than 0.6 as a log has it, so each edge is read as text too.
   for (double bin = std::floor(low / width); edges.empty() || edges.back() <= high; ++bin)
-    edges.push_back(bin * width);
+    edges.push_back(NumberIn(fmt::format("{:.14g}", bin * width)));
   return edges;
 }
 
@@ -43,10 +46,14 @@ std::vector<double> BinEdges(const ForEachValue& for_each_value) {
 Chart MakeHistogram(const Result& result) {
   const ResultShape shape(result.job());
   const size_t first = shape.values[0];
+  const bool bins_key = shape.has_numeric_key && shape.columns[first].is_summable;
+  Coverage coverage;
   const ForEachValue for_each_value = [&](const std::function<void(Point)>& visit) {
+    coverage = {};
     result.Visit([&](std::span<const Text> cells) {
-      const Point row = shape.has_numeric_key ? Point{NumberIn(cells[0]), NumberIn(cells[first])}
-                                              : Point{NumberIn(cells[first]), 1};
+      const Point row = bins_key ? Point{NumberIn(cells[0]), NumberIn(cells[first])}
+                                 : Point{NumberIn(cells[first]), 1};
+      coverage.Count(!std::isnan(row.x + row.y));
       if (!std::isnan(row.x + row.y)) visit(row);
       return true;
     });
@@ -57,10 +64,9 @@ Chart MakeHistogram(const Result& result) {
     const ptrdiff_t above = std::ranges::upper_bound(edges, value.x) - edges.begin();
     heights[std::max<ptrdiff_t>(above - 1, 0)] += value.y;
   });
-  const std::string& measured = shape.columns[shape.has_numeric_key ? 0 : first].name;
-  return {"Distribution of " + measured,
-          Histogram{measured, shape.has_numeric_key ? shape.columns[first].name : "rows", edges,
-                    heights}};
+  const std::string& measured = shape.columns[bins_key ? 0 : first].name;
+  return {"Distribution of " + measured + coverage.Note(result),
+          Histogram{measured, bins_key ? shape.columns[first].name : "rows", edges, heights}};
 }
 
 }  // namespace logmill

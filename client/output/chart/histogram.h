@@ -4,7 +4,7 @@
 
 namespace logmill {
 
-// A numeric key, weighed by its aggregate; otherwise how many rows have each value of the
+// A numeric key, weighed by its count or sum; otherwise how many rows have each value of the
 // aggregate.
 Chart MakeHistogram(const Result& result);
 

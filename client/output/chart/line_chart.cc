@@ -52,8 +52,8 @@ struct LargestKeys {
   uint64_t among = 0;
 };
 
-// The keys beside the period that have the largest totals. There may be millions of keys, so their
-// values are sorted together and not kept in a table.
+// The keys beside the period that have the largest totals, or for such as a mean the highest peaks.
+// There may be millions of keys, so their values are sorted together and not kept in a table.
 LargestKeys FindLargestKeys(const Result& result, const ResultShape& shape) {
   RowSpool by_key;
   result.Visit([&](Cells cells) {
@@ -62,8 +62,9 @@ LargestKeys FindLargestKeys(const Result& result, const ResultShape& shape) {
                {reinterpret_cast<const char*>(&size), sizeof size});
     return true;
   });
+  const bool by_total = shape.columns[shape.values[0]].is_zero_without_lines;
   LargestKeys keys;
-  std::set<std::pair<double, std::string>> largest;  // By their negated totals.
+  std::set<std::pair<double, std::string>> largest;  // By their negated sizes.
   std::optional<std::pair<double, std::string>> current;
   const auto close_current = [&] {
     if (current) largest.insert(*current);
@@ -75,7 +76,8 @@ LargestKeys FindLargestKeys(const Result& result, const ResultShape& shape) {
       current.emplace(0, key);
       ++keys.among;
     }
-    current->first -= Load<double>(size.data());
+    const auto negated = -Load<double>(size.data());
+    current->first = by_total ? current->first + negated : std::min(current->first, negated);
   });
   close_current();
   for (const auto& [total, key] : largest) keys.packed.push_back(key);
@@ -176,10 +178,13 @@ Chart MakeLineChart(const Result& result) {
   const bool has_all_keys = !by_key || !result.job().options().has_top();
   std::vector<std::vector<LineMaker>> makers;
   for (const size_t column : columns) {
-    makers.emplace_back(keys.packed.size(),
-                        LineMaker(chart, shape.columns[column].adds_up && has_all_keys));
+    makers.emplace_back(
+        keys.packed.size(),
+        LineMaker(chart, shape.columns[column].is_zero_without_lines && has_all_keys));
   }
+  Coverage coverage;
   ForEachRowInOrder(result, shape, [&](double x, Cells cells) {
+    coverage.Count(!std::isnan(x));
     const std::optional<size_t> line =
         by_key ? IndexOf(keys.packed, Packed(cells.subspan(1, shape.keys - 1))) : 0;
     for (size_t i = 0; line && i < columns.size(); ++i)
@@ -196,9 +201,9 @@ Chart MakeLineChart(const Result& result) {
       chart.is_thinned |= makers[i][line].is_thinned();
     }
   }
-  std::string title = shape.Title(columns.size());
+  std::string title = shape.Title(columns.size()) + coverage.Note(result);
   if (keys.among > keys.packed.size())
-    title += fmt::format(": the {} largest of {}", keys.packed.size(), WithCommas(keys.among));
+    title += fmt::format(" (the {} largest of {})", keys.packed.size(), WithCommas(keys.among));
   return {title, std::move(chart)};
 }
 

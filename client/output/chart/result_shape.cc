@@ -36,7 +36,8 @@ ResultShape::ResultShape(const pb::Job& job)
     : columns(ColumnStyles(job)),
       keys(static_cast<size_t>(std::ranges::count_if(columns, &ColumnStyle::is_key))),
       has_period(keys > 0 && columns[0].name == "period"),
-      has_numeric_key(keys == 1 && columns[0].is_numeric) {
+      has_numeric_key(keys == 1 && columns[0].is_numeric),
+      is_ranking(job.layout().order(0).column() >= keys) {
   for (size_t column = keys; column < columns.size() && values.size() < kMostValues; ++column) {
     if (columns[column].is_numeric) values.push_back(column);
   }
@@ -70,7 +71,15 @@ void ResultShape::ForEachPlacedRow(
 
 std::string ResultShape::PlaceName() const {
   if (has_period || has_numeric_key) return columns[0].name;
-  return "rank of " + (keys > 0 ? KeyNames(*this) : "row");
+  return (is_ranking ? "rank of " : "position of ") + (keys > 0 ? KeyNames(*this) : "row");
+}
+
+std::string Coverage::Note(const Result& result, Text lacking) const {
+  if (result.rows() == 0) return ": no rows";
+  if (drawn_ == result.rows()) return "";
+  return fmt::format(
+      ": {} of {}{}", WithCommas(drawn_), Plural(result.rows(), "row"),
+      left_out_ == 0 ? "" : fmt::format("; {} without {}", WithCommas(left_out_), lacking));
 }
 
 double NumberIn(Text cell) {

@@ -24,7 +24,21 @@ struct ResultShape {
   size_t keys;
   bool has_period;
   bool has_numeric_key;        // And no other.
+  bool is_ranking;             // Its rows are sorted by an aggregate.
   std::vector<size_t> values;  // The first few aggregates that are numbers.
+};
+
+// Counts the rows that a chart is shown, so that its title can say which it lacks.
+class Coverage {
+ public:
+  void Count(bool is_drawn) { ++(is_drawn ? drawn_ : left_out_); }
+
+  // Such as ": 25 of 1,372 rows". Empty if the chart has all of the result.
+  [[nodiscard]] std::string Note(const Result& result, Text lacking = "a number") const;
+
+ private:
+  uint64_t drawn_ = 0;
+  uint64_t left_out_ = 0;
 };
 
 // NaN for a missing value.

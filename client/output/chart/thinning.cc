@@ -37,11 +37,12 @@ std::optional<Point> DotThinner::Scaled(Point point) const {
   return std::isfinite(point.x) && std::isfinite(point.y) ? std::optional(point) : std::nullopt;
 }
 
-void DotThinner::Measure(Point point) {
-  if (const std::optional<Point> scaled = Scaled(point)) {
-    xs_.Include(scaled->x);
-    ys_.Include(scaled->y);
-  }
+bool DotThinner::Measure(Point point) {
+  const std::optional<Point> scaled = Scaled(point);
+  if (!scaled) return false;
+  xs_.Include(scaled->x);
+  ys_.Include(scaled->y);
+  return true;
 }
 
 void DotThinner::Add(Point point) {

@@ -59,8 +59,8 @@ class DotThinner {
   explicit DotThinner(bool logarithmic) : logarithmic_(logarithmic) {}
 
   // Show it all points with Measure, and then again with Add. Both leave out those that cannot be
-  // drawn.
-  void Measure(Point point);
+  // drawn, for which Measure returns false.
+  bool Measure(Point point);
   void Add(Point point);
 
   [[nodiscard]] const std::vector<Point>& points() const { return points_; }

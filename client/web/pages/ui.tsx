@@ -28,5 +28,8 @@ function show() {
   );
 }
 
-addEventListener("hashchange", show);
+addEventListener("hashchange", () => {
+  show();
+  root.querySelector("a")?.focus({ preventScroll: true }); // The link that had it is gone.
+});
 show();

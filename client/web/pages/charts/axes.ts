@@ -62,6 +62,11 @@ export function timeAxis(starts: number[], span: Span, per: Period): Axis {
   const marks = scaleUtc([1000 * first, 1000 * last], span)
     .ticks(Math.min(room, periods))
     .map((date) => date.getTime() / 1000);
+  // d3's weeks begin on Sunday.
+  if (per === "week" && periods < 4 * room) {
+    const mondays = Array.from({ length: periods + 1 }, (_, week) => first + week * SECONDS.week);
+    return axis(place, mondays, (monday) => periodText(monday, "day"));
+  }
   if (periods < 2 || marks.length < 2)
     return axis(place, [...new Set([first, last])], (start) => periodText(start, per));
 
@@ -77,7 +82,8 @@ export function timeAxis(starts: number[], span: Span, per: Period): Axis {
 
 /** Every second or third mark, and so on, until the labels of a horizontal axis do not touch. */
 export function marksThatFit({ place, marks }: Axis): Axis["marks"] {
-  const widest = PIXELS_PER_LETTER * Math.max(...marks.map(({ label }) => label.length)) + 8;
+  // A label at an edge is pushed inwards, by up to half of its width.
+  const widest = 1.4 * PIXELS_PER_LETTER * Math.max(...marks.map(({ label }) => label.length));
   const gaps = marks.slice(1).map(({ value }, i) => place(value) - place(marks[i].value));
   const stride = Math.ceil(widest / Math.max(Math.min(...gaps), 1)) || 1;
   return marks.filter((_, index) => index % stride === 0);

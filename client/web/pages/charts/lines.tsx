@@ -53,6 +53,7 @@ function LinePanel({ chart: { per, xName }, panel, xs, firstColour }: PanelProps
     return [...parts.filter(Boolean), `${panel.name}: ${grouped(y)}${size}`].join(", ");
   };
   const peak = stops.reduce((best, stop) => (stop[1] > best[1] ? stop : best));
+  const isTied = stops.some(([x, y]) => y === peak[1] && x > peak[0]);
   const ys = stops.map(([, y]) => y);
   return (
     <div>
@@ -72,7 +73,7 @@ function LinePanel({ chart: { per, xName }, panel, xs, firstColour }: PanelProps
         stops={stops}
         weightOfY={isAlone ? 0.02 : 0.2}
         describe={describe}
-        caption={`Highest: ${describe(peak)}`}
+        caption={`Highest${isAlone ? "" : " of these"}: ${describe(peak)}${isTied ? ", and as high again later" : ""}`}
         draw={(place) =>
           panel.lines.map(({ stretches }, index) => (
             <g class={`series-${firstColour + index}`}>
@@ -85,6 +86,13 @@ function LinePanel({ chart: { per, xName }, panel, xs, firstColour }: PanelProps
   );
 }
 
+/** As when one line of a log is dated 1970. */
+function isMostlyOneGap(xs: number[]): boolean {
+  const sorted = [...new Set(xs)].sort((a, b) => a - b);
+  const width = sorted[sorted.length - 1] - sorted[0];
+  return sorted.length > 10 && sorted.some((x, i) => x - sorted[i - 1] > 0.9 * width);
+}
+
 export function Lines({ chart }: { chart: LineChart }) {
   const xs = chart.panels.flatMap(pointsOf).map(([x]) => x);
   return (
@@ -92,6 +100,9 @@ export function Lines({ chart }: { chart: LineChart }) {
       {chart.panels.map((panel, index) => (
         <LinePanel chart={chart} panel={panel} xs={xs} firstColour={index} />
       ))}
+      {chart.per && isMostlyOneGap(xs) && (
+        <p class="quiet">One gap takes up most of this time. --since or --until leaves it out.</p>
+      )}
       {chart.isThinned && (
         <p class="quiet">Where points share a pixel, the highest and the lowest are drawn.</p>
       )}

@@ -34,7 +34,7 @@ export function WeekGrid({ table }: { table: Table }) {
           <>
             {at % 24 === 0 && <span>{WEEKDAYS[at / 24]}</span>}
             <i
-              class={`shade-${shadeOf(count)} ${at === (index ?? peak) ? "marked" : ""}`}
+              class={`shade-${shadeOf(count)} ${(index === null ? count === most : at === index) ? "marked" : ""}`}
               onPointerEnter={() => moveTo(at)}
             />
           </>

@@ -46,13 +46,17 @@ export function Result({ path, name }: { path: string; name: string }) {
 
   // The same element is not drawn again, and the page around it changes every second.
   const drawn = useMemo(() => chart && <ResultChart chart={chart} />, [chart]);
-  const isBusy = !isCurrent || query.get("search") !== view.search;
+  const isStale = !isCurrent || query.get("search") !== view.search;
   const rows = useMemo(
     () =>
       table && (
-        <ResultTable {...{ table, view, onView }} title={name} selection={selectAsked(table)} />
+        <ResultTable
+          {...{ table, view, onView, isStale }}
+          title={name}
+          selection={selectAsked(table)}
+        />
       ),
-    [table, view],
+    [table, view, isStale],
   );
   return (
     <>
@@ -63,7 +67,7 @@ export function Result({ path, name }: { path: string; name: string }) {
       {chart && <p class="quiet chart-title">{chart.title}</p>}
       {drawn}
       {error && <p class="error">{error}</p>}
-      <div aria-busy={isBusy}>{rows ?? (!error && <p class="quiet">Loading…</p>)}</div>
+      {rows ?? (!error && <p class="quiet">Loading…</p>)}
     </>
   );
 }

@@ -46,10 +46,10 @@ export function Command({ text }: { text: string }) {
   };
   return (
     <div class="command">
-      <code ref={code}>{text}</code>
       <button type="button" onClick={copy} onBlur={() => setLabel("Copy")} aria-live="polite">
         {label}
       </button>
+      <code ref={code}>{text}</code>
     </div>
   );
 }

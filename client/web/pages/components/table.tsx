@@ -59,7 +59,8 @@ function countText({ total, topNote }: Table, view: View, selection: Selection, 
   const all = plural(total, "row") + (topNote && `: ${topNote}`);
   if (!view.search.trim()) return part(total) + all;
   const among = selection.searched < total ? `the ${grouped(selection.searched)} kept of ` : "";
-  return `${part(selection.found)}${grouped(selection.found)} found in ${among}${all}`;
+  const cut = selection.hasCutCells ? ", in the start of each cell" : "";
+  return `${part(selection.found)}${grouped(selection.found)} found in ${among}${all}${cut}`;
 }
 
 /** Commas alone do not make a cell inexact. */
@@ -72,9 +73,11 @@ interface TableProps {
   selection: Selection;
   view: View;
   onView: (change: Partial<View>) => void;
+  /** The selection is still that of an earlier view. */
+  isStale?: boolean;
 }
 
-export function ResultTable({ title, table, selection, view, onView }: TableProps) {
+export function ResultTable({ title, table, selection, view, onView, isStale }: TableProps) {
   const rows = selection.rows.slice(0, view.isExpanded ? undefined : FIRST_ROWS);
 
   // "Show fewer" takes away the rows above its button, which must stay where it was.
@@ -91,7 +94,7 @@ export function ResultTable({ title, table, selection, view, onView }: TableProp
   };
 
   return (
-    <div>
+    <div aria-busy={isStale}>
       <div class="scrolls">
         <table class="barred" aria-label={title}>
           <thead>
@@ -117,7 +120,9 @@ export function ResultTable({ title, table, selection, view, onView }: TableProp
           value={view.search}
           onInput={(event) => onView({ search: event.currentTarget.value })}
         />
-        <span role="status">{countText(table, view, selection, rows.length)}</span>
+        <span role="status">
+          {isStale ? "Waiting for the rows…" : countText(table, view, selection, rows.length)}
+        </span>
         {selection.rows.some(isInexact) && (
           <button
             type="button"

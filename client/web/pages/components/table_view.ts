@@ -16,6 +16,8 @@ export interface Selection {
   rows: Row[];
   found: number;
   searched: number;
+  /** The search could not see the ends of some cells. */
+  hasCutCells?: boolean;
 }
 
 export function useView(id: string): [View, (change: Partial<View>) => void] {
@@ -43,5 +45,6 @@ export function selectHeld(table: Table, view: View): Selection {
     const text = [...row.map(shown), ...row.map(exact)].join(" ").toLowerCase();
     return words.every((word) => text.includes(word));
   });
-  return { order: all.order, rows, found: rows.length, searched: all.rows.length };
+  const hasCutCells = all.rows.flat().some((cell) => exact(cell).endsWith("…"));
+  return { order: all.order, rows, found: rows.length, searched: all.rows.length, hasCutCells };
 }
