@@ -90,6 +90,7 @@ int GiveResult(const Command& command, Cluster& cluster) {
   Outcome outcome = Await(command.argument, cluster);
   pb::Plan& plan = *outcome.submission.mutable_plan();
   pb::JobOptions given = command.options;
+  if (given.output() == kStandardOutput) DropOutputPaths(plan);
   if (const Names foreign = DropForeignOutputPaths(command.argument, plan);
       !foreign.empty() && given.output().empty()) {
     Say(

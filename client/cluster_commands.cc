@@ -44,7 +44,9 @@ int ListJobs(const Command& command, Cluster& cluster) {
   if (!command.paths.empty()) {
     if (command.paths.size() < 2 || command.paths[0] != "rm")
       Fail(Failure::kUsage, "usage: logmill jobs [rm ID...]");
-    for (const std::string& id : std::span(command.paths).subspan(1)) cluster.RemoveSubmission(id);
+    const auto ids = std::span(command.paths).subspan(1);
+    for (const std::string& id : ids) cluster.Submission(id);  // A wrong id removes nothing.
+    for (const std::string& id : std::set(ids.begin(), ids.end())) cluster.RemoveSubmission(id);
     return 0;
   }
   const Style style = ChooseStyle(command.options, OutputIsTerminal());

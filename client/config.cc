@@ -31,7 +31,7 @@ pb::JobOptions ReadSite(const toml::node& node) {
     SetOption(key.str(), value, site);
   }
   if (site.input().empty()) RefuseToml(node, "a site needs 'input'");
-  ChangePaths(site, true, [](const Path& own) { return ConfigFolder() / own; });
+  ChangePaths(site, [](const Path& own) { return ConfigFolder() / own; });
   return site;
 }
 

@@ -158,7 +158,7 @@ std::vector<JobRequest> ReadJobFile(const Path& path) {
                         ? path.parent_path()
                         : Path();
   for (JobRequest& job : jobs) {
-    ChangePaths(job.options, true, [&](const Path& own) { return base / own; });
+    ChangePaths(job.options, [&](const Path& own) { return base / own; });
     WithContext("the job " + Printable(job.name), [&] { ResolveReading(job.options); });
   }
   ChooseWhatToPrint(jobs);
@@ -168,7 +168,7 @@ std::vector<JobRequest> ReadJobFile(const Path& path) {
 std::string WriteJobFile(std::vector<JobRequest> jobs) {
   Names tables;
   for (JobRequest& job : jobs) {
-    ChangePaths(job.options, true, [](const Path& own) { return std::filesystem::absolute(own); });
+    ChangePaths(job.options, [](const Path& own) { return std::filesystem::absolute(own); });
     const bool bare = std::ranges::all_of(
         job.name, [](char c) { return IsLetter(c) || IsDigit(c) || c == '_' || c == '-'; });
     std::string& table =
@@ -204,17 +204,20 @@ std::string FlagsOf(const pb::JobOptions& options) {
   return flags;
 }
 
-void ChangePaths(pb::JobOptions& options, bool with_inputs,
-                 const std::function<Path(const Path&)>& change) {
+std::vector<std::string*> OutputPathsOf(pb::JobOptions& options) {
   std::vector<std::string*> paths = {options.mutable_output(), options.mutable_stats(),
                                      options.mutable_plot(), options.mutable_frequency_chart()};
+  std::erase_if(paths, [](const std::string* path) { return path->empty() || *path == "-"; });
+  return paths;
+}
+
+void ChangePaths(pb::JobOptions& options, const std::function<Path(const Path&)>& change) {
   const auto is_local = [](const std::string& path) {
     return !path.empty() && path != "-" && !IsRemote(path);
   };
-  for (std::string* path : paths) {
+  for (std::string* path : OutputPathsOf(options)) {
     if (is_local(*path)) *path = change(*path);
   }
-  if (!with_inputs) return;
   // A path that starts with '~' is made whole when it is read.
   for (std::string& input : *options.mutable_input()) {
     if (is_local(input) && !input.starts_with(kSitePrefix) && !input.starts_with("~/"))

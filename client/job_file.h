@@ -18,9 +18,11 @@ std::string WriteJobFile(std::vector<JobRequest> jobs);
 // The same options for a command line, each after a space.
 std::string FlagsOf(const pb::JobOptions& options);
 
-// Calls `change` with each path in the options.
-void ChangePaths(pb::JobOptions& options, bool with_inputs,
-                 const std::function<Path(const Path&)>& change);
+// The files and folders that the options say to write.
+std::vector<std::string*> OutputPathsOf(pb::JobOptions& options);
+
+// Calls `change` with each path of this machine in the options.
+void ChangePaths(pb::JobOptions& options, const std::function<Path(const Path&)>& change);
 
 // Throws a usage error that names the line.
 void SetOption(Text key, const toml::node& node, pb::JobOptions& options);

@@ -8,18 +8,21 @@
 #include "client/job_file.h"
 #include "common/ids.h"
 #include "common/program.h"
+#include "common/store_path.h"
 #include "common/text.h"
-#include "engine/format/parser.h"
 
 namespace logmill {
 namespace {
 
 Path SecretFile() { return ConfigFolder() / "submitter-secret"; }
 
+// Those in the store too.
 void ChangeOutputPaths(pb::Plan& plan, const std::function<Path(const Path&)>& change) {
-  for (pb::Job& job : *plan.mutable_jobs()) ChangePaths(*job.mutable_options(), false, change);
-  if (plan.presentation().has_report())
-    ChangePaths(*plan.mutable_presentation()->mutable_report(), false, change);
+  const auto change_all = [&](pb::JobOptions& options) {
+    for (std::string* path : OutputPathsOf(options)) *path = change(*path);
+  };
+  for (pb::Job& job : *plan.mutable_jobs()) change_all(*job.mutable_options());
+  if (plan.presentation().has_report()) change_all(*plan.mutable_presentation()->mutable_report());
 }
 
 std::vector<std::string> OutputPaths(pb::Plan& plan) {
@@ -54,7 +57,9 @@ std::string SignatureOf(const std::string& submission, const std::vector<std::st
 }  // namespace
 
 void SignOutputPaths(const std::string& submission, pb::Plan& plan) {
-  ChangeOutputPaths(plan, [](const Path& path) { return std::filesystem::absolute(path); });
+  ChangeOutputPaths(plan, [](const Path& path) {
+    return IsRemote(path.native()) ? path : std::filesystem::absolute(path);
+  });
   const std::vector<std::string> paths = OutputPaths(plan);
   if (paths.empty()) return;
   try {
@@ -69,8 +74,13 @@ std::vector<std::string> DropForeignOutputPaths(const std::string& submission, p
   const std::string signature = SignatureOf(submission, paths);
   if (paths.empty() || (!signature.empty() && signature == plan.presentation().paths_signature()))
     return {};
+  DropOutputPaths(plan);
+  return paths;
+}
+
+void DropOutputPaths(pb::Plan& plan) {
   const auto redirect = [&](pb::JobOptions& options, bool prints) {
-    if (prints && IndexOf(paths, options.output())) options.set_output(kStandardOutput);
+    if (prints && !options.output().empty()) options.set_output(kStandardOutput);
   };
   // The second job of `hits` goes to a folder, but is never printed along with the first.
   for (pb::Job& job : *plan.mutable_jobs())
@@ -82,7 +92,6 @@ std::vector<std::string> DropForeignOutputPaths(const std::string& submission, p
   for (pb::Job& job : *plan.mutable_jobs()) {
     if (job.options().plot().empty()) job.mutable_options()->clear_chart();
   }
-  return paths;
 }
 
 }  // namespace logmill

@@ -17,4 +17,7 @@ void SignOutputPaths(const std::string& submission, pb::Plan& plan);
 // meant for a folder, and a report's page, then go to standard output.
 std::vector<std::string> DropForeignOutputPaths(const std::string& submission, pb::Plan& plan);
 
+// Drops them whoever submitted the plan.
+void DropOutputPaths(pb::Plan& plan);
+
 }  // namespace logmill

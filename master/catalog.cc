@@ -178,6 +178,12 @@ bool Catalog::Supersedes(const Catalog& older) const {
 void Catalog::Salvage(const Catalog& older) {
   for (auto [path, file] : older.files_) {
     if (Knows(file.upload())) continue;
+    if (const pb::StoredFile* rival = Find(path);
+        rival != nullptr && rival->stored_at() < file.stored_at()) {
+      pb::StoredFile earlier = *rival;
+      Remove(path);
+      Add(std::exchange(file, std::move(earlier)));
+    }
     for (std::string folder = "/lost+found"; !IsFree(file.path()); folder += '+')
       file.set_path(fmt::format("{}/{}{}", folder, file.upload(), path));
     Add(file);

@@ -51,8 +51,8 @@ class Catalog {
   // no memory began anew with new workers, or went on after workers were forgotten.
   [[nodiscard]] bool Supersedes(const Catalog& older) const;
 
-  // Takes in the files and workers that only `older` knows. A file whose path is taken goes to
-  // /lost+found.
+  // Takes in the files and workers that only `older` knows. Of two files with one path, the one
+  // that was put first goes to /lost+found.
   void Salvage(const Catalog& older);
 
   [[nodiscard]] const pb::CatalogVersion& version() const { return version_; }

@@ -146,6 +146,9 @@ void CatalogLeader::TryToTakeOver() {
   // With an origin from its start, a catalog never passes for an earlier state of another.
   if (whole.last_puts().empty()) (*whole.mutable_last_puts())[fmt::format("{:016x}", random_)] = 0;
   save_(whole);
+  lacked_majority_ = !CanTakeOver(
+      *best.sources[0], [&](const auto& voter) { return HasStored(voter, first_serial_); },
+      [](const auto& /*voter*/) { return false; });
   catalog_.Apply(whole);
   leads_ = true;
   first_serial_ = ++serial_;

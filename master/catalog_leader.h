@@ -64,6 +64,9 @@ class CatalogLeader {
   }
   [[nodiscard]] Ticket latest() const { return {term_, serial_}; }
 
+  // Whether the last takeover had to do without voters that are gone, and so may lack changes.
+  [[nodiscard]] bool lacked_majority() const { return lacked_majority_; }
+
   // The voters that are away, by all the copies that this master has seen.
   [[nodiscard]] std::set<std::string> AbsentVoters() const;
 
@@ -104,6 +107,7 @@ class CatalogLeader {
   Save save_;
   const uint64_t random_;
   bool leads_;
+  bool lacked_majority_ = false;
   uint64_t term_;
   uint64_t serial_ = 1;        // Of the last change that was sent.
   uint64_t first_serial_ = 1;  // With which the campaign, or the lead, began.

@@ -108,8 +108,16 @@ std::vector<pb::StoredFile> Master::ListFiles(const std::string& path) {
   return files;
 }
 
+void Master::CheckHasWorkers() const {
+  if (roster_.CountAlive() > 0) return;
+  if (const std::string rival = gate_.RivalMaster(); !rival.empty())
+    Fail(Failure::kBadInput, "this master has no live workers: {}", rival);
+  Fail(Failure::kBadInput, "the cluster has no live workers; see: logmill workers");
+}
+
 void Master::OpenUpload(const std::string& upload) {
   UseStore([&](FileStore& store) {
+    if (!gate_.RivalMaster().empty()) CheckHasWorkers();
     store.OpenUpload(upload, Now());
     results_.CheckRoom(0);  // Better now than after the upload.
   });
@@ -124,8 +132,7 @@ void Master::Submit(const pb::SubmitRequest& request) {
   *submission.mutable_plan() = request.plan();
   UseStore([&](FileStore& store) {
     if (state_.FindSubmission(id)) return;
-    if (roster_.CountAlive() == 0)
-      Fail(Failure::kBadInput, "the cluster has no live workers; see: logmill workers");
+    CheckHasWorkers();
     results_.CheckRoom(request.ByteSizeLong());
     FitToCluster(*submission.mutable_plan(), roster_.CountAlive());
     // What is malformed must not be saved, or every restart would meet it.
@@ -261,7 +268,7 @@ void Master::NoteAllegiance(const std::string& worker, const pb::Allegiance& all
     if (allegiance.term() <= leader_.catalog().version().term() ||
         allegiance.term() == leader_.latest().term)
       return;
-    gate_.NoteDefector(worker, allegiance.master());
+    gate_.NoteDefector(worker, allegiance.master(), has_led_ || state_.led_before());
     leader_.HearOf(allegiance.term());
     AdvanceCatalog();
   });
@@ -278,6 +285,12 @@ void Master::AdvanceCatalog() {
     spdlog::info("{}", was_sure_ ? "the workers have confirmed the catalog, of " +
                                        Plural(leader_.catalog().files().size(), "file")
                                  : "another master has led the store, so the catalog is in doubt");
+    has_led_ = true;
+    if (was_sure_ && leader_.lacked_majority()) {
+      spdlog::warn(
+          "half or more of the catalog's copies are lost, so any put or rm that was made while the "
+          "remaining workers were away is lost too");
+    }
   }
   if (std::exchange(announced_, leader_.latest().serial) != leader_.latest().serial)
     strand_.Announce(StoreGate::kTopic);

@@ -64,6 +64,7 @@ class Master {
  private:
   // A master that has just started gives the workers that it remembers a moment to come back.
   void AwaitWorkers();
+  void CheckHasWorkers() const;
 
   // These run on the strand.
   void Resume(pb::Submission submission);
@@ -89,6 +90,7 @@ class Master {
   StoreGate gate_;
   uint64_t announced_ = 0;  // The serial of the last change that the workers were woken for.
   bool was_sure_ = false;
+  bool has_led_ = false;
   EventLog log_;
   Coordinator coordinator_;
   Strand strand_;  // Last, so that it stops first.

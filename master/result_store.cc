@@ -17,7 +17,8 @@ ResultStore::ResultStore(Path folder, uint64_t disk_reserve)
 void ResultStore::CheckRoom(uint64_t size) const {
   if (DiskHasRoom(folder_, size, disk_reserve_)) return;
   Fail(Failure::kBadInput,
-       "the master's disk is too full: {} has {} free, and the master leaves {} (its --reserve)\n"
+       "the master's disk is too full: {} has {} free, too little to add to and still leave "
+       "{} (its --reserve)\n"
        "  free some of that disk, or remove results with: logmill jobs rm ID",
        Printable(folder_.parent_path().native()), SizeText(fs::space(folder_).available),
        SizeText(disk_reserve_));

@@ -17,8 +17,11 @@ void RemoveOldResults(Retention retention, SavedState& state, ResultStore& resul
   if (!is_too_much() && std::ranges::none_of(state.FirstToEnd(1), is_too_old)) return;
 
   const std::vector<SavedState::Ended> oldest = state.FirstToEnd(kMostConsidered);
+  const auto newest_result =
+      std::find_if(oldest.rbegin(), oldest.rend(), std::mem_fn(&SavedState::Ended::has_result));
   for (const SavedState::Ended& ended : oldest) {
     if (!is_too_old(ended) && (!is_too_much() || &ended == &oldest.back())) return;
+    if (!is_too_old(ended) && newest_result != oldest.rend() && &ended == &*newest_result) continue;
     // A newer result must not go in its place only because this one is read for a moment.
     if (results.IsBeingRead(ended.id) && state.bytes_of_results() / 2 <= retention.bytes) return;
     if (results.IsBeingRead(ended.id)) continue;

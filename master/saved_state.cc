@@ -164,11 +164,16 @@ pb::SubmissionList SavedState::NewestFirst(const pb::SubmissionRange& range) {
 
 std::vector<SavedState::Ended> SavedState::FirstToEnd(int64_t count) {
   const std::vector<std::string> cells = database_.Run(
-      "SELECT id, ended_at FROM submissions WHERE ended_at > 0 ORDER BY ended_at, arrival LIMIT ?",
+      "SELECT id, ended_at, status FROM submissions WHERE ended_at > 0"
+      " ORDER BY ended_at, arrival LIMIT ?",
       {count});
   std::vector<Ended> ended;
-  for (size_t i = 0; i < cells.size(); i += 2)
-    ended.push_back({cells[i], std::stoll(cells[i + 1])});
+  for (size_t i = 0; i < cells.size(); i += 3) {
+    pb::Status status;
+    status.ParseFromString(cells[i + 2]);
+    ended.push_back({cells[i], std::stoll(cells[i + 1]),
+                     std::ranges::count(status.jobs(), pb::SUCCEEDED, &pb::JobStatus::state) > 0});
+  }
   return ended;
 }
 

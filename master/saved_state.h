@@ -14,6 +14,7 @@ class SavedState {
   struct Ended {
     std::string id;
     int64_t at;  // Unix seconds.
+    bool has_result;
   };
 
   // Starts a new epoch. The results that ended before `expiry` go first, since the disk may be

@@ -58,18 +58,29 @@ void StoreGate::Change(const std::function<void()>& work) {
   });
 }
 
-void StoreGate::NoteDefector(const std::string& worker, const std::string& master) {
+void StoreGate::NoteDefector(const std::string& worker, const std::string& master, bool has_led) {
   defector_ = {worker, master};
+  was_replaced_ = has_led;
 }
 
-std::string StoreGate::WhyNotWritable() const {
-  const std::set<std::string> absent = leader_.AbsentVoters();
-  if (absent.contains(defector_.first)) {
+std::string StoreGate::RivalMaster() const {
+  const auto& [worker, master] = defector_;
+  if (!leader_.AbsentVoters().contains(worker)) return "";
+  if (was_replaced_) {
     return fmt::format(
         "it was replaced, and its worker {} now serves the master at {}\n  use that master, and "
         "stop this one",
-        defector_.first, Printable(defector_.second));
+        worker, Printable(master));
   }
+  return fmt::format(
+      "its worker {} serves another master, at {}\n  use that master, or to move the store here, "
+      "point the workers at this one",
+      worker, Printable(master));
+}
+
+std::string StoreGate::WhyNotWritable() const {
+  if (std::string rival = RivalMaster(); !rival.empty()) return rival;
+  const std::set<std::string> absent = leader_.AbsentVoters();
   if (!absent.empty()) {
     return fmt::format(
         "{} that {} its catalog {} away ({})\n  start {}; for one that is gone for good, run: "

@@ -21,7 +21,9 @@ class StoreGate {
   void Change(const std::function<void()>& work);
 
   // On the strand: a worker of this master was found to serve another.
-  void NoteDefector(const std::string& worker, const std::string& master);
+  void NoteDefector(const std::string& worker, const std::string& master, bool has_led);
+  // On the strand: which master that is, and what to do. Empty if there is none.
+  [[nodiscard]] std::string RivalMaster() const;
 
  private:
   void AwaitEarlierWorkers() const;
@@ -34,6 +36,7 @@ class StoreGate {
   const std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
   const bool started_blank_;
   std::pair<std::string, std::string> defector_;
+  bool was_replaced_ = false;
 };
 
 }  // namespace logmill

@@ -71,7 +71,7 @@ class Browser:
         try:
             eventually(lambda: read() == expected)
         except AssertionError:
-            assert read() == expected
+            raise AssertionError(f"{read()} is not {expected}") from None
 
     def check_unharmed(self):
         assert self.execute_script("return window.hacked") is None

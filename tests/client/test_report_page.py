@@ -6,7 +6,7 @@ import pytest
 from selenium.webdriver import ActionChains, Keys
 
 from client.large_results import stamp
-from harness import BIN, line, logmill, write
+from harness import BIN, eventually, line, logmill, write
 
 
 def report(lines, *options):
@@ -145,7 +145,9 @@ def test_the_place_and_the_theme_are_kept(sample_report, browser):
     browser.press("#pages .more", Keys.ENTER)
     browser.execute_script("arguments[0].scrollIntoView()", browser.one("#pages .more"))
     before = browser.rows("#pages"), top_of_button()
-    browser.execute_script("location.reload()")
+    # Firefox's driver would force the reload, and a forced one starts at the top.
+    browser.execute_script("window.isOld = true; location.reload()")
+    eventually(lambda: browser.each("#pages", "!window.isOld") == [True])
     browser.await_equal(lambda: (browser.rows("#pages"), top_of_button()), before)
     assert browser.each("html", "it.dataset.theme") == ["dark"]
     browser.press("#pages .more", Keys.ENTER)

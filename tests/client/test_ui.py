@@ -245,11 +245,11 @@ def test_a_live_list_keeps_the_selection_and_the_scrolling(cluster, page, browse
     assert browser.execute_script("return String(getSelection())") == ids[0]
     assert browser.each("#workers .scrolls", "it.scrollLeft") == [40]
 
-    place = browser.execute_script("arguments[0].click(); return scrollY", link)
+    place = browser.execute_script("arguments[0].click(); return Math.round(scrollY)", link)
     browser.await_equal(lambda: browser.text("#submission h2"), f"Submission {ids[0]}")
     assert browser.title.startswith("succeeded: query")
     browser.back()
-    browser.await_equal(lambda: browser.execute_script("return scrollY"), place)
+    browser.await_equal(lambda: browser.execute_script("return Math.round(scrollY)"), place)
     assert place > 300
 
 

@@ -2,6 +2,7 @@
 
 import shutil
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -79,6 +80,7 @@ def test_the_users_word_that_workers_are_gone_ends_the_doubt(tmp_path):
         assert "logmill workers forget" in refusal("ls", *cluster.flags)
         cluster.run("workers", "forget", "w2")
         assert cluster.stored_files() == files
+        assert "half or more of the catalog's copies are lost" in cluster.master.latest_log()
 
 
 def test_too_few_workers_for_a_change_leave_the_store_readable(tmp_path):
@@ -108,6 +110,7 @@ def test_an_old_master_that_returns_is_fenced(tmp_path):
             message = refusal("rm", "store:/old", *old_flags)
             assert "it was replaced" in message and cluster.master.address in message
             refusal("ls", *old_flags)
+            assert cluster.master.address in refusal("hits", "old", *old_flags)
 
             # Not even a worker that still has its address gives it a say.
             blocks = cluster.blocks()["w3"]
@@ -119,3 +122,28 @@ def test_an_old_master_that_returns_is_fenced(tmp_path):
         finally:
             old.stop()
         assert cluster.stored_files() == files
+
+
+def test_a_new_master_tells_how_to_finish_a_move(tmp_path):
+    with Cluster(tmp_path) as cluster:
+        put(cluster, "a")
+        new = Daemon("logmill-master", tmp_path / "successor", ["--tls", "certs/master"])
+        try:
+            cluster.workers["w1"].follow(new)
+            message = refusal("ls", "--master", new.address, *cluster.flags[2:])
+        finally:
+            new.stop()
+        assert cluster.master.address in message and "point the workers at this one" in message
+
+
+def test_the_later_file_keeps_its_path_when_two_stores_meet(tmp_path):
+    with Cluster(tmp_path, workers=1) as cluster:
+        cluster.run("put", "-", "store:/a", input=b"earlier")
+        cluster.workers["w1"].kill()
+        cluster.master.restart_from(None)
+        cluster.add_worker("w2")
+        time.sleep(1)
+        cluster.run("put", "-", "store:/a", input=b"later")
+        cluster.workers["w1"].start()
+        eventually(lambda: "store:/lost+found/" in cluster.listing())
+        assert cluster.run("cat", "store:/a", "store:/lost+found/*/a").text == "laterearlier"

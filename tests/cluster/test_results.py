@@ -61,6 +61,11 @@ def test_the_oldest_results_go_when_the_budget_is_full(tmp_path):
 def test_a_result_larger_than_the_budget_still_reaches_its_client(tmp_path):
     with Cluster(tmp_path, 1, master_options=["--results-size", "100K"]) as cluster:
         assert cluster.run("hits", many_urls()).rows == reference.hits(Path("a.log"))
+        (large,) = submissions(cluster)
+        for _ in range(2):
+            refusal("hits", write("bad.log", [line(), "x"]), "--strict", *cluster.flags)
+        eventually(lambda: len(submissions(cluster)) == 2)
+        assert large in submissions(cluster)
 
 
 @pytest.mark.slow
@@ -76,6 +81,7 @@ def test_a_reader_may_pause(cluster):
 def test_jobs_rm(tmp_path):
     with Cluster(tmp_path, 1) as cluster:
         ids = [finished(cluster, "hits", write("a.log", [line()])) for _ in range(3)]
+        assert "'ab'" in refusal("jobs", "rm", ids[0], "ab", *cluster.flags)
         cluster.run("jobs", "rm", *ids[:2])
         assert submissions(cluster) == os.listdir(cluster.master.folder / "results") == ids[2:]
         assert "there is no submission" in refusal("jobs", "rm", ids[0], *cluster.flags)
@@ -138,14 +144,17 @@ def test_a_saved_plan_that_is_refused_does_not_stop_the_master(tmp_path):
 def test_result_writes_to_the_submitters_paths_only_for_the_submitter(cluster, monkeypatch):
     log = write("a.log", [line()])
     submission = finished(cluster, "hits", log, "--stats", "notes.json", "-o", "out")
+    to_store = finished(cluster, "hits", log, "-o", "store:/of-the-submitter")
     with monkeypatch.context() as another_user:
         another_user.setenv("HOME", str(Path("other").absolute()))
         assert cluster.run("result", submission).rows == [("/", "1")]
+        assert cluster.run("result", to_store).rows == [("/", "1")]
         cluster.run("result", submission, "-o", "mine")
     assert Path("mine/part-r-00000").read_text() == "/\t1\n"
     assert not Path("notes.json").exists() and not Path("out").exists()
     cluster.run("result", submission)
     assert Path("notes.json").exists() and Path("out/_SUCCESS").exists()
+    assert cluster.run("result", submission, "-o", "-").rows == [("/", "1")]
 
 
 def test_nothing_piles_up(tmp_path):
