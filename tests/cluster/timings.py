@@ -196,7 +196,7 @@ def wear():
         times = *typical(["jobs", *cluster.flags]), min(page_seconds() for _ in range(RUNS))
         now = soak.footprints(cluster)
         cells = [
-            f"{d.mebibytes:.0f} MiB, {d.descriptors} descriptors, {d.folder_bytes / soak.MIB:.0f} MiB"
+            f"{d.mebibytes:.0f} MiB, {d.descriptors}, {d.folder_bytes / soak.MIB:.0f} MiB"
             for d in (now["master"], now["w1"])
         ]
         print_row(title, *cells, *milliseconds(*times))
