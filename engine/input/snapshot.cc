@@ -81,6 +81,13 @@ bool Agree(const Listing& before, const InputFiles& files, const Listing& after)
   });
 }
 
+std::string FirstChanged(const Listing& before, const Listing& after) {
+  const auto [gone, come] = std::ranges::mismatch(before, after);
+  if (gone != before.end()) return gone->path;
+  if (come != after.end()) return come->path;
+  return after.empty() ? "the inputs" : after.front().path;
+}
+
 std::optional<Overlap> FindTwins(const Listing& listing, const FileOpener& open) {
   try {
     CheckNoTwins(listing);
@@ -163,9 +170,11 @@ class SnapshotTaker {
       if (overlap ? overlap->is_written : !error) last_clear = Clock::now();
       if (overlap && (Clock::now() - last_clear > kGrace || Clock::now() - start > kPatience))
         throw Error(Failure::kBadInput, overlap->message);
-      if (Clock::now() - start > kPatience)
+      if (Clock::now() - start > kPatience) {
         Fail(Failure::kBadInput,
-             "the input's files kept being renamed or replaced; run the job again");
+             "files such as {} kept being renamed or replaced; run the job again",
+             Printable(FirstChanged(listing, after)));
+      }
       KeepUnchanged(listing);
       if (agree) std::this_thread::sleep_for(kPause);
       listing = agree ? ListPatiently(request_.list) : std::move(after);

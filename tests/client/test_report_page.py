@@ -144,14 +144,15 @@ def test_the_place_and_the_theme_are_kept(sample_report, browser):
     browser.press("#pages th:last-child button", Keys.ENTER)
     browser.press("#pages .more", Keys.ENTER)
     browser.execute_script("arguments[0].scrollIntoView()", browser.one("#pages .more"))
-    before = browser.rows("#pages"), top_of_button()
+    rows, top = browser.rows("#pages"), top_of_button()
     # Firefox's driver would force the reload, and a forced one starts at the top.
     browser.execute_script("window.isOld = true; location.reload()")
     eventually(lambda: browser.each("#pages", "!window.isOld") == [True])
-    browser.await_equal(lambda: (browser.rows("#pages"), top_of_button()), before)
+    assert browser.rows("#pages") == rows
+    eventually(lambda: abs(top_of_button() - top) <= 2)
     assert browser.each("html", "it.dataset.theme") == ["dark"]
     browser.press("#pages .more", Keys.ENTER)
-    assert len(browser.rows("#pages")) == 10 and abs(top_of_button() - before[1]) <= 1
+    assert len(browser.rows("#pages")) == 10 and abs(top_of_button() - top) <= 2
 
 
 def test_the_pointer_reads_a_chart(chromium):

@@ -75,7 +75,7 @@ def test_results_and_their_accounting(upgraded, records):
 def test_a_report(upgraded, records):
     page = upgraded.run("result", SUBMISSIONS["report"]).text
     panels = json.loads(re.search(r'(\{"source":.*\})\s*</script>', page, re.DOTALL)[1])["panels"]
-    statuses = next(panel["rows"] for panel in panels if panel["name"] == "status")
+    statuses = next(panel["table"]["rows"] for panel in panels if panel["name"] == "status")
     assert {row[0]: int(row[1]) for row in statuses} == Counter(r["status"] for r in records)
 
 

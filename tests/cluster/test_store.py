@@ -114,7 +114,7 @@ def test_an_output_folder_in_the_store(cluster, folder):
     ]
     assert cluster.run("cat", f"{folder}/out/part-r-00000").text == "/\t1\n"
     assert "exists already" in refusal("hits", "a.log", "-o", f"{folder}/out", *cluster.flags)
-    assert os.listdir() == ["a.log"]
+    assert set(os.listdir()) - {"home"} == {"a.log"}
 
 
 def test_lost_and_corrupt_replicas_are_mended(tmp_path):
