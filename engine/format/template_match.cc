@@ -68,6 +68,14 @@ bool IsEmptyWord(const Step& step, Text value) {
          !IsAbsent(value);
 }
 
+// The vector code checks no types. It takes any value that ends where the field first could.
+bool VectorsWouldTake(const Step& step, Text value) {
+  if (step.shape == Shape::kList)
+    return std::ranges::all_of(value, [](char c) { return static_cast<signed char>(c) > ','; });
+  if (step.type != FieldType::kUser && step.type != FieldType::kRequestLine) return true;
+  return step.shape == Shape::kRest || !Contains(value, {&step.stop, 1});
+}
+
 class Search {
  public:
   // With `to_the_end`, no field is optional.
@@ -143,13 +151,8 @@ bool LineTemplate::HaveTypes(const Text* values, Care care) const {
     const bool is_users_own = type == FieldType::kUser && i > 0 &&
                               (steps_[i - 1].literal.ends_with("- ") || values[i - 1] == "-");
     const bool only_for_guesses = is_users_own || type == FieldType::kStatus;
-    const bool is_plain =
-        steps_[i].shape == Shape::kList
-            ? std::ranges::all_of(values[i],
-                                  [](char c) { return static_cast<signed char>(c) > ','; })
-            : type != FieldType::kUser && type != FieldType::kRequestLine;
-    if (care == Care::kOfGuess || !(only_for_guesses || (care == Care::kOfVectors && is_plain)))
-      return false;
+    const bool is_plain = care == Care::kOfVectors && VectorsWouldTake(steps_[i], values[i]);
+    if (care == Care::kOfGuess || !(only_for_guesses || is_plain)) return false;
   }
   return true;
 }

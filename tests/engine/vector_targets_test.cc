@@ -73,6 +73,13 @@ TEST_P(VectorTarget, FindsLineEnds) {
   }
 }
 
+TEST_P(VectorTarget, AgreesOnAnOddUserThatEndsAtItsBracket) {
+  const VectorCheck check = CheckVectorSteps(LineTemplate("$remote_addr [$remote_user] $status"),
+                                             {Padded("192.0.2.1 [a b:c] 200")});
+  EXPECT_EQ(check.taken, 1);
+  EXPECT_EQ(check.misread, std::nullopt);
+}
+
 TEST_P(VectorTarget, UndoesJsonEscapes) {
   for (int round = 0; round < 3000; ++round) {
     const std::string text = RandomText("\"\"\"\"\\\t");
