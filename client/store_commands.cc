@@ -72,8 +72,9 @@ int PutFiles(const Command& command, Cluster& cluster) {
 int ListStore(const Command& command, Cluster& cluster) {
   const Style style = ChooseStyle(command.options, OutputIsTerminal());
   std::map<std::string, Listed> listing;
-  for (const std::string& typed :
-       command.paths.empty() ? std::vector<std::string>{"store:/"} : command.paths) {
+  std::vector<std::string> paths = command.paths;
+  if (paths.empty()) paths.emplace_back("store:/");
+  for (const std::string& typed : paths) {
     const bool root = StorePathOf(typed) == "/";  // It exists even when it is empty.
     for (const StoreMatch& match : root ? std::vector<StoreMatch>{{"/", cluster.ListFiles("/")}}
                                         : FindInStore(typed, cluster)) {

@@ -4,7 +4,9 @@ import resource
 import socket
 import subprocess
 
-from harness import ROOT, Cluster, eventually, fetch, line, write
+import pytest
+
+from harness import ROOT, SANITIZED, Cluster, eventually, fetch, line, write
 
 SERVERS = ROOT / "build/servers/usr/bin"
 
@@ -51,7 +53,7 @@ def test_prometheus_scrapes_both_daemons(tmp_path):
         def values(query):
             try:
                 answer = json.loads(fetch(f"http://{address}/api/v1/query?query={query}"))
-            except OSError:
+            except (OSError, TypeError):  # It is not listening, or not yet ready.
                 return None
             return [series["value"][1] for series in answer["data"]["result"]]
 
@@ -67,6 +69,7 @@ def test_prometheus_scrapes_both_daemons(tmp_path):
             prometheus.wait()
 
 
+@pytest.mark.skipif(SANITIZED, reason="a sanitizer needs descriptors of its own")
 def test_a_daemon_out_of_descriptors_waits_for_one(tmp_path):
     with Scraped(tmp_path, 0) as cluster:
         master = cluster.master
