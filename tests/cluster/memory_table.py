@@ -30,7 +30,8 @@ def sequence(form, *bounds):
 
 def minutes(count):
     last = START_OF_2000 + 60 * (count - 1)
-    return [*sequence("%.0f /a", START_OF_2000, 60, last), "--time", "c0", "--per", "minute"]
+    periods = ["--time", "c0", "--time-format", "%s", "--per", "minute"]
+    return [*sequence("%.0f /a", START_OF_2000, 60, last), *periods]
 
 
 def count_rows(folder):
