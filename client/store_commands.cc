@@ -75,11 +75,12 @@ int ListStore(const Command& command, Cluster& cluster) {
   std::vector<std::string> paths = command.paths;
   if (paths.empty()) paths.emplace_back("store:/");
   for (const std::string& typed : paths) {
-    const bool root = StorePathOf(typed) == "/";  // It exists even when it is empty.
-    for (const StoreMatch& match : root ? std::vector<StoreMatch>{{"/", cluster.ListFiles("/")}}
-                                        : FindInStore(typed, cluster)) {
-      AddToListing(match, listing);
+    if (StorePathOf(typed) == "/") {  // It exists even when it is empty.
+      std::vector<pb::StoredFile> files = cluster.ListFiles("/");
+      AddToListing({"/", std::move(files)}, listing);
+      continue;
     }
+    for (const StoreMatch& match : FindInStore(typed, cluster)) AddToListing(match, listing);
   }
   std::vector<std::vector<std::string>> rows;
   for (const auto& [path, entry] : listing) {
